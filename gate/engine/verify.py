@@ -43,7 +43,7 @@ class Moved:
 
 
 @dataclass(frozen=True)
-class Trial:
+class JudgeCheck:
     """One judge on one dimension, or on the guard."""
 
     dimension: str
@@ -61,20 +61,21 @@ class Trial:
 @dataclass(frozen=True)
 class Verification:
     verdict: Verdict
-    trials: list[Trial]
+    # Named as in the released JSON.
+    trials: list[JudgeCheck]
 
 
 def verification(pairs: Iterable[tuple[Evidence, list[Score]]]) -> Verification:
     """Each pair is the committed evidence on one judge, and that judge's fresh scores."""
-    trials = [_trial(evidence, scores) for evidence, scores in pairs]
-    return Verification("fail" if any(each.status == "fail" for each in trials) else "pass", trials)
+    checks = [_check_judge(evidence, scores) for evidence, scores in pairs]
+    return Verification("fail" if any(each.status == "fail" for each in checks) else "pass", checks)
 
 
-def _trial(committed: Evidence, scores: list[Score]) -> Trial:
-    # Each fallback is a trial of its own.
+def _check_judge(committed: Evidence, scores: list[Score]) -> JudgeCheck:
+    # Each fallback is checked by itself.
     fresh = committed.of_judge(replace(committed.judge, fallbacks=())).with_scores(scores)
     found = rules.subject_findings(fresh)
-    return Trial(
+    return JudgeCheck(
         dimension=fresh.subject.name,
         model=fresh.judge.stamps.model,
         status=status(fresh, found),

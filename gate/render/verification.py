@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gate.engine.verify import Measured, Moved, Trial, Verification
+from gate.engine.verify import JudgeCheck, Measured, Moved, Verification
 from gate.render import json, markdown, text
 from gate.render.summary import sentence
 from gate.render.terminal import Page
@@ -55,7 +55,7 @@ def _headline(result: Verification) -> str:
     )
 
 
-def _cells(trial: Trial) -> tuple[str, ...]:
+def _cells(trial: JudgeCheck) -> tuple[str, ...]:
     def caught(figures: Measured) -> str:
         return f"{figures.caught:,} of {figures.critical:,}" if figures.critical else "n/a"
 
@@ -63,7 +63,7 @@ def _cells(trial: Trial) -> tuple[str, ...]:
     return trial.status, figure(was.kappa), figure(now.kappa), caught(was), caught(now)
 
 
-def _notes(trial: Trial) -> Iterator[str]:
+def _notes(trial: JudgeCheck) -> Iterator[str]:
     who = f"{quote(trial.model)} on {quote(trial.dimension)}"
     if trial.drifted:
         grade = "Drift" if trial.status == "fail" else "Warning, drift"
