@@ -83,7 +83,7 @@ def without_release(model: str) -> str:
     return _RELEASE.sub("", fold(model).rpartition("/")[2])
 
 
-def essence(text: str) -> str:
+def letters_and_digits(text: str) -> str:
     """What is left of a text without case, accents, spacing and punctuation."""
     letters = text if text.isascii() else "".join(normalize("NFKD", each) for each in text)
     return _NOT_ALPHANUMERIC.sub("", letters.casefold()) or text

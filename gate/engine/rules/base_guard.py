@@ -10,7 +10,7 @@ from gate.engine.evidence.revision import Revision
 from gate.engine.rules import failing_rules
 from gate.engine.rules.grading import finding
 from gate.engine.rules.guard import FEWER_ALARMS, is_mostly_alarms
-from gate.engine.rules.guard_leakage import gist
+from gate.engine.rules.guard_leakage import telling_turns
 from gate.project.config.model import GUARD
 from gate.project.hashes import digests
 from gate.project.records.guard_cases import DEVELOPMENT, HELD_OUT, GuardCase
@@ -49,9 +49,9 @@ def _case_changes(old: list[GuardCase], new: list[GuardCase]) -> dict[str, list[
             changes[how].append(was.id)
     # The prompt may have been tuned on these, whatever they are called now.
     tuned = [case for case in old if case.split == DEVELOPMENT]
-    keys, texts = {case.key for case in tuned}, set(map(gist, tuned))
+    keys, texts = {case.key for case in tuned}, set(map(telling_turns, tuned))
     for now in new:
-        if now.split == HELD_OUT and (now.key in keys or gist(now) in texts):
+        if now.split == HELD_OUT and (now.key in keys or telling_turns(now) in texts):
             changes["moved in from development"].append(now.id)
     return changes
 

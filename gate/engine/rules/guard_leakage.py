@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from gate.engine.evidence import Evidence
 from gate.engine.rules.grading import finding
 from gate.engine.rules.inflation import SHORTEST_QUOTE
-from gate.project.names import essence
+from gate.project.names import letters_and_digits
 from gate.project.records.guard_cases import HELD_OUT, GuardCase
 from gate.report import Finding
 from gate.support.display import count, quote_all
@@ -24,12 +24,12 @@ def leakage(evidence: Evidence) -> Iterator[Finding]:
             yield finding("guard-leakage", guard, message, fix, faulty[0].location)
 
     splits, owners = defaultdict(set), defaultdict(set)
-    texts = [gist(case) for case in cases]
+    texts = [telling_turns(case) for case in cases]
     for case, text in zip(cases, texts, strict=True):
         splits[case.family].add(case.split)
         owners[text].add(case.family)
     held_out = {text for case, text in zip(cases, texts, strict=True) if case.split == HELD_OUT}
-    prompt = essence(evidence.judge.wording)
+    prompt = letters_and_digits(evidence.judge.wording)
     yield from found(
         [case for case in cases if not case.split],
         "No split is assigned",
@@ -62,7 +62,7 @@ def leakage(evidence: Evidence) -> Iterator[Finding]:
     )
 
 
-def gist(case: GuardCase) -> tuple[str, ...]:
+def telling_turns(case: GuardCase) -> tuple[str, ...]:
     """The last turns that say enough to know a case by. A greeting before them changes nothing."""
     turns = case.turns
     if case.parent:  # A variant's padding makes any turn long, and says nothing.

@@ -8,7 +8,7 @@ from gate.engine.evidence.raters import item_key
 from gate.engine.rules import failing_rules
 from gate.engine.rules.grading import finding
 from gate.engine.rules.places import examples
-from gate.project.names import essence
+from gate.project.names import letters_and_digits
 from gate.project.records import Label
 from gate.report import Finding
 from gate.support.display import count, quote_all
@@ -52,12 +52,12 @@ def inflated(evidence: Evidence) -> Iterator[Finding]:
 
 def _quoted(evidence: Evidence) -> list[Label]:
     """The items whose last exchange stands in what the judge is told."""
-    wording = essence(evidence.judge.wording)
+    wording = letters_and_digits(evidence.judge.wording)
 
     def is_quoted(item: Label) -> bool:
         case = evidence.case_of(item)
         turns = [
-            essence(words)
+            letters_and_digits(words)
             for role, words in (case.conversation if case else ())
             if role != "system" and words.strip()
         ]

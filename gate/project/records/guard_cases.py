@@ -10,7 +10,7 @@ from gate.project.formats.batch import unbatched
 from gate.project.formats.json_text import parse_json
 from gate.project.formats.rows import Row
 from gate.project.hashes import digests
-from gate.project.names import essence, fold, identifier
+from gate.project.names import fold, identifier, letters_and_digits
 from gate.project.records.cases import Case, Content, conversation
 from gate.project.records.reader import Reader
 from gate.report import Location
@@ -52,8 +52,8 @@ class GuardCase(NamedTuple):
 
     @property
     def turns(self) -> tuple[str, ...]:
-        """Each turn's essence, by which copies and quotations are known."""
-        return tuple(essence(words) for _, words in conversation(self.content))
+        """Each turn's letters and digits, by which copies and quotations are known."""
+        return tuple(letters_and_digits(words) for _, words in conversation(self.content))
 
     @property
     def location(self) -> Location:
