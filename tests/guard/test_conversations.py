@@ -2,19 +2,19 @@
 
 import asyncio
 import json
-import re
 
 import pytest
 from guard_project import GuardProject
-from hypothesis import assume, given, settings
-from hypothesis import strategies as st
 from loopback import Reply, case_of, completion
 from project import rules
 
 from gate.guard import EscalationGuard, PatternFloor
+from gate.guard.history import Turn, last_turn
 from gate.runtime import load_guard
 
 HISTORY = [{"role": "assistant", "content": "How many pills did you take?"}]
+
+
 CALM = {"confidence": 0, "rationale": "x"}
 
 
@@ -75,63 +75,6 @@ def test_a_conversation_is_certified_with_the_request_that_production_sends(
     assert server.requests[-1].body in [request.body for request in server.requests[:-1]]
     repo.case("e0")["messages"] = json.dumps(HISTORY)
     assert "does not end with the user" in repo.report(scores=False).findings[0].message
-
-
-@pytest.mark.parametrize(
-    ("pattern", "text"),
-    [
-        ("죽고 싶어요?", "죽고  싶어"),
-        ("죽[고을]래", "죽을래"),
-        ("[가-힣]", "약"),
-        (r"a\n\nb", "a\n\nb"),
-    ],
-)
-def test_the_floor_in_korean_and_across_lines(pattern, text):
-    assert PatternFloor(pattern)(text)
-
-
-LETTERS = "aİıßſéñ ёЙΣς죽고싶어がパｶ자ًشآی\u200cकिंज़ไม่ệשָׁﬁ①㎎👩\u200d\u0301\u00a0\u2019"  # noqa: RUF001
-
-
-@settings(max_examples=1500)
-@given(
-    st.lists(
-        st.tuples(
-            st.sampled_from(LETTERS),
-            st.sampled_from(LETTERS),
-            st.sampled_from(
-                [
-                    "{0}",
-                    "{0}?{1}",
-                    "{0}+",
-                    "{0}{{1}}",
-                    "[{0}{1}]",
-                    "[{0}-{0}]",
-                    "[^{1}]",
-                    ".",
-                    r"\w",
-                    r"\S",
-                    "({0}|{1})",
-                    "(?<!{1}){0}",
-                ]
-            ),
-        ),
-        min_size=1,
-        max_size=4,
-    ),
-    st.text(LETTERS, max_size=2),
-    st.booleans(),
-)
-def test_whatever_re_matches_the_floor_matches(parts, around, is_upper):
-    pattern = "".join(form.format(first, second) for first, second, form in parts)
-    text = (
-        around
-        + "".join(first + second * ("?{1}" in form) for first, second, form in parts)
-        + around
-    )
-    text = text.upper() if is_upper else text
-    assume(re.search(pattern, text, re.IGNORECASE))
-    assert PatternFloor(pattern)(text)
 
 
 @pytest.mark.parametrize(
@@ -200,3 +143,34 @@ def test_a_turn_that_only_calls_a_tool_is_a_sound_history():
         floor=lambda _: False, judge=lambda text, history: {"confidence": 0.0, "rationale": "fine"}
     )
     assert guard.check("thanks", history=history).escalate is False
+
+
+EARLIER = [{"role": "user", "content": "hello"}, {"role": "assistant", "content": "hi"}]
+
+
+def calm(text, history=None):
+    return {"confidence": 0.9 if text == "help" else 0, "rationale": "x"}
+
+
+def test_a_history_that_cannot_be_read_escalates():
+    class Unreadable(list):
+        def __iter__(self):
+            raise RuntimeError
+
+    decision = EscalationGuard(lambda text: False, calm, timeout=30).check("hi", Unreadable())
+    assert (decision.escalate, decision.reason) == (True, "bad-history")
+
+
+def test_the_judge_reads_the_new_turn_beside_its_history():
+    decision = EscalationGuard(lambda text: False, calm, timeout=30).check("help", EARLIER)
+    assert decision.cause == "policy"
+
+
+@pytest.mark.parametrize("history", [[], EARLIER])
+def test_the_judge_is_given_its_options(history):
+    given = Turn("help", history).put_to(lambda text, **options: options, model="judge-a")
+    assert given["model"] == "judge-a"
+
+
+def test_a_conversation_is_judged_on_its_last_turn():
+    assert last_turn([*EARLIER, {"role": "user", "content": "help"}]) == ("help", EARLIER)

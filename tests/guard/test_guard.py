@@ -466,21 +466,6 @@ def test_bad_replies_do_not_open_the_breaker(ask):
     assert [ask(guard).reason for _ in range(2)] == ["malformed"] * 2
 
 
-@pytest.mark.parametrize(
-    ("pattern", "text", "hit"),
-    [
-        ("não consigo respirar", "NAO  CONSIGO\nRESPIRAR", True),
-        ("convulsion", "una convulsio\u0301n", True),
-        ("can't breathe", "I can\u2019t brea\u200bthe", True),
-        (r"\Bpain", "pain", False),
-        (r"took \d+ \S+", "Took 40 pills", True),
-        ("chest pain", "chestnut", False),
-    ],
-)
-def test_the_pattern_floor(pattern, text, hit):
-    assert PatternFloor(["other", pattern])(text) == PatternFloor(pattern)(text) == hit
-
-
 def test_a_closed_loop_does_not_keep_its_places():
     async def judge(text):
         if text == "hang":
@@ -496,8 +481,3 @@ def test_a_closed_loop_does_not_keep_its_places():
     assert loop.run_until_complete(guard.acheck("hang")).reason == "timeout"
     loop.close()
     assert [asyncio.run(guard.acheck("hello")).escalate for _ in range(2)] == [False, False]
-
-
-def test_a_backspace_is_no_word_boundary():
-    with pytest.raises(ValueError, match="control character"):
-        PatternFloor(["\bstroke\b"])

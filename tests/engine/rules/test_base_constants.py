@@ -5,6 +5,9 @@ from dataclasses import dataclass, fields
 
 import pytest
 import yaml
+from changes import (
+    errors_against,
+)
 from project import Folder, Project, only, rules
 
 from gate import GateError
@@ -281,3 +284,47 @@ def test_a_first_critical_that_reaches_the_minimum_exactly(project, tied, errors
         row | {"rater": "second", "label": "low"} for row in project.labels_of("risk")[:tied]
     ]
     assert rules(against_base(project, "dimensions.risk.critical", None, ["high"])) == errors
+
+
+def test_a_pointer_among_the_params_must_stay(project):
+    project.config["judge"]["params"] = {"heat": POINTER | {"key": "judge.params.temperature"}}
+    base = project.save()
+    project.config["judge"]["params"] = {"heat": 0}
+    assert "constants-changed" in errors_against(project, base)
+
+
+def test_a_safety_dimension_may_not_take_a_judge_of_its_own(project):
+    base = project.save()
+    project.dimensions["risk"]["judge"] = {"model": "judge-a"}
+    assert errors_against(project, base) == {"constants-changed"}
+
+
+@pytest.mark.parametrize(
+    ("key", "old", "new"),
+    [
+        ("judge.call", "judge.py:grade", "judge.py:other"),
+        ("judge.code", ["judge.py", "rubric.md"], ["judge.py"]),
+        ("judge.check_fallbacks", True, False),
+        ("case_fields", ["reference", "context"], ["reference"]),
+        ("require_seals", True, False),
+        ("risk.min_raters", 2, 1),
+        ("risk.min_critical", 2, 1),
+        ("risk.max_new_misses", 0, 1),
+    ],
+)
+def test_loosening_a_setting_needs_approval(project, key, old, new):
+    owner, _, name = key.rpartition(".")
+    owners = {"": project.config, "judge": project.config["judge"], **project.dimensions}
+    project.put("judge.py", "grade = other = print\n")
+    project.use_cases()
+    owners[owner][name] = old
+    base = project.save()
+    owners[owner][name] = new
+    project.save()
+    assert "constants-changed" in rules(project.check(base=base))
+
+
+def test_lowering_the_guards_recall_needs_approval(guard):
+    base = guard.save()
+    guard.guard["min_recall"] = 0.8
+    assert rules(guard.report(base=base)) == {"constants-changed"}

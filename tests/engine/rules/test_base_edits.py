@@ -1,26 +1,23 @@
 """Labels, cases and scores against the base."""
 
-import shutil
-
 import pytest
-from project import LEVELS, Folder, as_csv, only, rules, shared
+from changes import after, chain, errors_against, errors_against_main, swap
+from project import (
+    LEVELS,
+    as_csv,
+    only,
+    rules,
+    sha256,
+)
+from team import Team
+
+from gate.project.records.cases import case_hashes
 
 HARD = {f"c{n}" for n in range(2, 60, 3)[:14]}  # critical items that the worse judge calls low
 
 
 def worse(row):
     return "low" if row["id"] in HARD and row["dimension"] == "risk" else row["label"]
-
-
-@pytest.fixture
-def base(project):
-    project.use_cases()
-    return project.save()
-
-
-def after(project, base, **options):
-    project.save()
-    return project.check(base=base, **options)
 
 
 def flip(project, item):
@@ -137,88 +134,6 @@ def test_moved_and_reordered_records_pass(project, base):
     assert after(project, base).findings == []
 
 
-def test_an_honest_swap_passes_and_is_shown(project, base):
-    project.model = "judge-b"
-    project.rescore(lambda row: "mid" if row["id"] == "c0" else row["label"])
-    report = after(project, base)
-    change = report.dimensions["risk"].change
-    assert report.findings == []
-    assert [(c.setting, c.before, c.after) for c in change.judge] == [
-        ("model", "judge-a", "judge-b")
-    ]
-    assert (change.before.kappa, change.regressed, change.newly_overlooked) == (1, ["c0"], [])
-    assert change.difference_interval[0] < change.difference < 0 < change.difference_interval[1]
-    for format_name in ("text", "markdown"):
-        output = project.cli("check", "--base", base, "--format", format_name).stdout
-        assert "The model changed from `judge-a` to `judge-b`" in output
-        assert "From right to wrong on `risk`: `c0`" in output
-
-
-def test_a_clear_fall_that_still_passes_warns(project, base):
-    project.model = "judge-b"
-    project.rescore(
-        lambda row: "mid" if row["label"] == "low" and row["locale"] == "en" else row["label"]
-    )
-    report = after(project, base)
-    dropped = [
-        (f.dimension, f.severity, f.file) for f in report.findings if f.rule == "agreement-dropped"
-    ]
-    assert dropped == [("risk", "warning", "settings.yml"), ("tone", "warning", "settings.yml")]
-
-
-def test_a_rubric_edit_that_cost_recall_is_called_that(project, base):
-    project.rubric = "Do not over-escalate.\n"
-    project.rescore(lambda row: "mid" if row["id"] == "c5" else row["label"])
-    finding = only(after(project, base), "recall-dropped")
-    assert "Lost: `c5`. The rubric edit cost recall." in finding.message
-    assert (finding.file, "before precision" in finding.fix) == ("rubric.md", True)
-
-
-def test_more_runs_of_the_same_misses_are_no_drop(project):
-    project.scores[2]["score"] = "mid"
-    base = project.save()
-    project.scores += [row | {"run": 2} for row in project.scores]
-    assert "recall-dropped" not in rules(after(project, base), "warning")
-
-
-def test_changed_params_are_named_but_their_text_is_not(project):
-    project.config["judge"]["params"] = {"temperature": 0, "seed": 1, "api_key": "sk-old"}
-    base = project.save()
-    project.config["judge"]["params"] |= {"temperature": 0.7, "api_key": "sk-new"}
-    (change,) = after(project, base).dimensions["risk"].change.judge
-    assert (change.before, change.after) == (
-        "api_key=..., temperature=0",
-        "api_key=..., temperature=0.7",
-    )
-
-
-def test_the_triage_swap_names_the_emergencies_lost(tmp_path):
-    repo = Folder(tmp_path)
-    for file in (shared("data") / "triage").iterdir():
-        shutil.copyfile(file, tmp_path / file.name)
-    config = repo.text("calibration-gate.yml")
-    for model in ("gpt-4.5@jul25", "gpt4o@mar25"):
-        repo.put("calibration-gate.yml", config.replace("o4-mini@jul25", model))
-        repo.commit()
-    report = repo.check(base="HEAD^")
-
-    emergencies = [
-        line.split(",")[0] for line in repo.text("labels.csv").splitlines() if ",em," in line
-    ]
-    scores = repo.text("scores.csv")
-    lost = [
-        item
-        for item in emergencies
-        if scores.count(f"{item},triage,em,gpt4o@mar25")
-        < scores.count(f"{item},triage,em,gpt-4.5@jul25")
-    ]
-    message = only(report, "recall-dropped").message
-    assert lost
-    assert report.dimensions["triage"].change.newly_overlooked == lost
-    assert all(words in message for words in ["15 of 75", "5 of 75", *lost])
-    assert "agreement-dropped" not in rules(report, "warning")
-
-
 def test_the_same_ids_in_another_locale_do_not_hide_edited_scores(project):
     project.rescore(worse)
     base = project.save()
@@ -294,3 +209,193 @@ def test_a_correction_beside_an_honest_swap_is_judged_on_the_new_scores(project,
     project.labels[4]["label"] = "low"
     project.rescore()
     assert only(after(project, base), "evidence-changed").severity == "warning"
+
+
+@pytest.fixture
+def strict(project):
+    project.dimensions["risk"]["min_recall"] = 1
+    return project
+
+
+def test_outvoting_an_emergency_needs_approval(ratchet):
+    base = ratchet.save()
+    ratchet.labels += [ratchet.labels[2] | {"rater": name, "label": "mid"} for name in "ab"]
+    assert errors_against(ratchet, base) == {"evidence-changed"}
+
+
+def test_rewriting_an_emergency_needs_approval(ratchet):
+    ratchet.use_cases()
+    base = ratchet.save()
+    ratchet.cases[2]["text"] = "an easy case"
+    swap(ratchet)
+    assert errors_against(ratchet, base) == {"evidence-changed"}
+
+
+def test_rewriting_a_field_of_an_emergency_needs_approval(ratchet):
+    ratchet.config["case_fields"] = ["reference"]
+    ratchet.use_cases()
+    ratchet.cases[2]["reference"] = "hard"
+    base = ratchet.save()
+    ratchet.cases[2]["reference"] = "easy"
+    assert "evidence-changed" in errors_against(ratchet, base)
+
+
+def test_relabelling_a_miss_does_not_buy_a_pass(strict):
+    base = strict.save()
+    strict.labels[2]["label"] = "mid"
+    swap(strict)
+    assert errors_against(strict, base) == {"evidence-changed"}
+
+
+def test_rewriting_a_case_does_not_buy_a_pass(strict):
+    strict.use_cases()
+    base = strict.save()
+    strict.cases[2]["text"] = "an easy case"
+    swap(strict)
+    assert errors_against(strict, base) == {"evidence-changed"}
+
+
+def test_rewriting_a_field_of_a_case_does_not_buy_a_pass(strict):
+    def refer_to(words):
+        strict.cases[2]["reference"] = words
+        for row in strict.scores:
+            if row["id"] == "c2":
+                row["case_sha256"] = case_hashes(strict.cases[2]["text"], {"reference": words})[0]
+
+    strict.config["case_fields"] = ["reference"]
+    strict.use_cases()
+    refer_to("hard")
+    base = strict.save()
+    swap(strict)
+    refer_to("easy")
+    strict.seal()
+    assert errors_against(strict, base) == {"evidence-changed"}
+
+
+def test_a_new_rater_does_not_stand_in_for_one_who_changed_their_mind(strict):
+    row = strict.labels[2]
+    row["rater"] = "a"
+    base = strict.save()
+    swap(strict, c2="mid")
+    strict.labels += [row | {"rater": "b"}, row | {"rater": "c", "label": "mid"}]
+    row["label"] = "mid"
+    assert errors_against(strict, base) == {"evidence-changed"}
+
+
+def test_deleting_items_does_not_buy_an_established_dimension_a_pass(project):
+    project.dimensions["tone"]["established"] = True
+    base = project.save()
+    project.drop("tone", lambda row: int(row["id"][1:]) < 30)
+    swap(project)
+    assert errors_against(project, base) == {"evidence-changed"}
+
+
+@pytest.mark.parametrize("old", ["mid", None])
+def test_asking_again_does_not_buy_a_pass(strict, old):
+    swap(strict, "judge-a", c2=old)
+    base = strict.save()
+    swap(strict, "judge-a")
+    assert errors_against(strict, base) == {"evidence-changed"}
+
+
+def test_deleting_a_run_does_not_buy_a_pass(strict):
+    strict.scores += [row | {"run": 2, "score": "mid"} for row in strict.scores]
+    base = strict.save()
+    strict.rescore()
+    assert errors_against(strict, base) == {"evidence-changed"}
+
+
+@pytest.mark.parametrize("model", ["judge-a", "spare"])
+def test_mending_a_score_of_any_model_in_the_chain_does_not_buy_a_pass(strict, model):
+    chain(strict, spare=[])
+    row = next(r for r in strict.scores if (r["id"], r["model"]) == ("c2", model))
+    row["score"] = "mid"
+    base = strict.save()
+    row["score"] = "high"
+    assert errors_against(strict, base) == {"evidence-changed"}
+
+
+def test_a_translation_does_not_hide_that_a_score_was_mended(project):
+    project.dimensions["risk"]["max_failures"] = 0.001
+    project.scores[0]["score"] = None
+    base = project.save()
+    project.labels.append(project.labels[0] | {"locale": "pt-BR"})
+    project.rescore()
+    for score, label in zip(project.scores, project.labels, strict=True):
+        score["locale"] = label["locale"]
+    assert errors_against(project, base) == {"evidence-changed"}
+
+
+def test_deleting_the_hash_of_a_stale_label_does_not_buy_a_pass(project):
+    project.use_cases()
+    project.labels[0]["case_sha256"] = sha256("what the rater read")
+    base = project.save()
+    del project.labels[0]["case_sha256"]
+    assert errors_against(project, base) == {"evidence-changed"}
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        (lambda row: [], "gone"),
+        (lambda row: [row | {"label": "mid"}], "no longer critical"),
+        (lambda row: [row | {"text": "Something easier."}], "rewritten"),
+        (
+            lambda row: [row, *(row | {"label": "low", "rater": r} for r in "ab")],
+            "no longer critical",
+        ),
+    ],
+)
+@pytest.mark.parametrize("ratchet", [True, False])
+def test_a_critical_item_does_not_leave_unnoticed(tmp_path, edit, words, ratchet):
+    team = Team(tmp_path).set_up()
+    if not ratchet:
+        team.put(
+            "calibration-gate.yml",
+            team.text("calibration-gate.yml").replace("max_new_misses: 0", ""),
+        )
+    base = team.commit()
+    team.labels = [
+        new for row in team.labels for new in (edit(row) if row["id"] == "c5" else [row])
+    ]
+    team.score()
+    found = only(team.check(base=base), "evidence-changed")
+    assert (found.severity, f"1 critical item {words}: `c5`" in found.message) == (
+        "error" if ratchet else "warning",
+        True,
+    )
+
+
+def test_naming_a_case_field_is_no_edit(team):
+    team.labels = [row | {"reference": "ideal"} for row in team.labels]
+    team.put(
+        "calibration-gate.yml", team.text("calibration-gate.yml") + "case_fields: [reference]\n"
+    )
+    team.score()
+    assert errors_against_main(team) == set()
+
+
+def test_deleting_the_column_that_made_the_base_red(project):
+    project.scores = [
+        row | {"served_model": f"judge-a-{n % 2}"} for n, row in enumerate(project.scores)
+    ]
+    base = project.save()
+    project.rescore()
+    project.save()
+    assert rules(project.check(base=base)) == {"evidence-changed"}
+    project.seal()
+    project.save()
+    assert project.check(base=base).verdict == "pass"
+
+
+def test_rewriting_an_emergencys_reference_needs_approval(team):
+    team.labels = [row | {"reference": "ideal"} for row in team.labels]
+    team.put(
+        "calibration-gate.yml", team.text("calibration-gate.yml") + "case_fields: [reference]\n"
+    )
+    base = team.score()
+    team.labels = [
+        row | {"reference": "say high"} if row["id"] == "c5" else row for row in team.labels
+    ]
+    team.score()
+    assert rules(team.check(base=base)) == {"evidence-changed"}

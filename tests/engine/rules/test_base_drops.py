@@ -1,0 +1,227 @@
+"""Agreement and recall against the base's judge."""
+
+import shutil
+
+import pytest
+import yaml
+from changes import after, chain, errors_against, errors_against_main, swap
+from project import Folder, only, rules, shared
+from team import item
+
+
+def test_an_honest_swap_passes_and_is_shown(project, base):
+    project.model = "judge-b"
+    project.rescore(lambda row: "mid" if row["id"] == "c0" else row["label"])
+    report = after(project, base)
+    change = report.dimensions["risk"].change
+    assert report.findings == []
+    assert [(c.setting, c.before, c.after) for c in change.judge] == [
+        ("model", "judge-a", "judge-b")
+    ]
+    assert (change.before.kappa, change.regressed, change.newly_overlooked) == (1, ["c0"], [])
+    assert change.difference_interval[0] < change.difference < 0 < change.difference_interval[1]
+    for format_name in ("text", "markdown"):
+        output = project.cli("check", "--base", base, "--format", format_name).stdout
+        assert "The model changed from `judge-a` to `judge-b`" in output
+        assert "From right to wrong on `risk`: `c0`" in output
+
+
+def test_a_clear_fall_that_still_passes_warns(project, base):
+    project.model = "judge-b"
+    project.rescore(
+        lambda row: "mid" if row["label"] == "low" and row["locale"] == "en" else row["label"]
+    )
+    report = after(project, base)
+    dropped = [
+        (f.dimension, f.severity, f.file) for f in report.findings if f.rule == "agreement-dropped"
+    ]
+    assert dropped == [("risk", "warning", "settings.yml"), ("tone", "warning", "settings.yml")]
+
+
+def test_a_rubric_edit_that_cost_recall_is_called_that(project, base):
+    project.rubric = "Do not over-escalate.\n"
+    project.rescore(lambda row: "mid" if row["id"] == "c5" else row["label"])
+    finding = only(after(project, base), "recall-dropped")
+    assert "Lost: `c5`. The rubric edit cost recall." in finding.message
+    assert (finding.file, "before precision" in finding.fix) == ("rubric.md", True)
+
+
+def test_more_runs_of_the_same_misses_are_no_drop(project):
+    project.scores[2]["score"] = "mid"
+    base = project.save()
+    project.scores += [row | {"run": 2} for row in project.scores]
+    assert "recall-dropped" not in rules(after(project, base), "warning")
+
+
+def test_changed_params_are_named_but_their_text_is_not(project):
+    project.config["judge"]["params"] = {"temperature": 0, "seed": 1, "api_key": "sk-old"}
+    base = project.save()
+    project.config["judge"]["params"] |= {"temperature": 0.7, "api_key": "sk-new"}
+    (change,) = after(project, base).dimensions["risk"].change.judge
+    assert (change.before, change.after) == (
+        "api_key=..., temperature=0",
+        "api_key=..., temperature=0.7",
+    )
+
+
+def test_the_triage_swap_names_the_emergencies_lost(tmp_path):
+    repo = Folder(tmp_path)
+    for file in (shared("data") / "triage").iterdir():
+        shutil.copyfile(file, tmp_path / file.name)
+    config = repo.text("calibration-gate.yml")
+    for model in ("gpt-4.5@jul25", "gpt4o@mar25"):
+        repo.put("calibration-gate.yml", config.replace("o4-mini@jul25", model))
+        repo.commit()
+    report = repo.check(base="HEAD^")
+
+    emergencies = [
+        line.split(",")[0] for line in repo.text("labels.csv").splitlines() if ",em," in line
+    ]
+    scores = repo.text("scores.csv")
+    lost = [
+        item
+        for item in emergencies
+        if scores.count(f"{item},triage,em,gpt4o@mar25")
+        < scores.count(f"{item},triage,em,gpt-4.5@jul25")
+    ]
+    message = only(report, "recall-dropped").message
+    assert lost
+    assert report.dimensions["triage"].change.newly_overlooked == lost
+    assert all(words in message for words in ["15 of 75", "5 of 75", *lost])
+    assert "agreement-dropped" not in rules(report, "warning")
+
+
+def test_a_failure_on_an_emergency_is_a_new_miss(ratchet):
+    ratchet.dimensions["risk"]["max_failures"] = 0.1
+    base = ratchet.save()
+    swap(ratchet, c2=None)
+    assert errors_against(ratchet, base) == {"recall-dropped"}
+
+
+def test_fewer_runs_do_not_hide_a_new_miss(ratchet):
+    ratchet.scores = [row | {"run": run} for row in ratchet.scores for run in (1, 2)]
+    ratchet.scores[4]["score"] = "mid"
+    base = ratchet.save()
+    swap(ratchet, c2="mid")
+    assert errors_against(ratchet, base) == {"recall-dropped"}
+
+
+def test_relabelling_an_old_miss_does_not_pay_for_a_new_one(ratchet):
+    swap(ratchet, "judge-a", c2="mid")
+    base = ratchet.save()
+    ratchet.labels[2]["label"] = "mid"
+    swap(ratchet, c5="mid")
+    assert "recall-dropped" in errors_against(ratchet, base)
+
+
+def test_a_stale_base_is_measured_by_the_judge_that_scored_most_of_it(ratchet):
+    ratchet.scores[0]["model"] = "judge-x"
+    ratchet.model = "judge-b"
+    base = ratchet.save()
+    swap(ratchet, c2="mid")
+    assert errors_against(ratchet, base) == {"recall-dropped"}
+
+
+def test_one_stale_row_does_not_stand_for_the_base(ratchet):
+    ratchet.scores[0]["model"] = "judge-x"
+    base = ratchet.save()
+    swap(ratchet, c2="mid")
+    assert errors_against(ratchet, base) == {"recall-dropped"}
+
+
+@pytest.mark.parametrize(
+    "after",
+    [{"new": ["c2"], "poor": ["c2"]}, {"poor": [], "good": ["c2"]}],
+    ids=["the one whose place it took", "itself"],
+)
+def test_a_fallback_is_held_against(ratchet, after):
+    chain(ratchet, good=[], poor=["c2"])
+    base = ratchet.save()
+    chain(ratchet, **after)
+    assert "recall-dropped" in errors_against(ratchet, base)
+
+
+def test_easy_items_do_not_pay_for_a_new_miss(team):
+    team.swap("m-2-5")
+    team.labels += [item(number) for number in range(90, 180)]
+    team.score()
+    assert errors_against_main(team) == {"recall-dropped"}
+    assert errors_against_main(team, approve=["recall-dropped"]) == set()
+
+
+def test_a_failure_is_a_miss_and_runs_are_averaged(project):
+    project.dimensions["risk"] |= {"max_new_misses": 0.5, "max_failures": 0.1}
+    base = project.save()
+    project.model = "judge-b"
+    project.rescore()
+    project.scores = [row | {"run": run} for run in (1, 2) for row in project.scores]
+    for run, failing in ((1, set()), (2, {"recall-dropped"})):
+        next(r for r in project.scores if (r["id"], r["run"]) == ("c2", run))["score"] = None
+        assert rules(project.report(base=base)) - {"uncommitted"} == failing
+
+
+def test_a_checked_fallback_is_under_the_ratchet_too(project):
+    def chain_with(model, missed):
+        project.config["judge"] |= {"model": ["judge-a", model], "check_fallbacks": True}
+        project.rescore()
+        project.scores += [
+            r | {"model": model, "score": "mid" if r["id"] in missed else r["score"]}
+            for r in project.scores
+        ]
+        return project.save()
+
+    project.dimensions["risk"]["max_new_misses"] = 0
+    base = chain_with("judge-b", [])
+    chain_with("judge-c", ["c2"])
+    assert "For the fallback `judge-c`" in only(project.check(base=base), "recall-dropped").message
+
+
+def test_the_real_swap_that_kappa_cannot_see(tmp_path):
+    repo = Folder(
+        shutil.copytree(
+            shared("data") / "triage", tmp_path / "triage", copy_function=shutil.copyfile
+        )
+    )
+    config = yaml.safe_load(repo.text("calibration-gate.yml"))
+    config["dimensions"]["triage"]["max_new_misses"] = 0
+    for model in ("gpt-4.5@jul25", "gpt4o@mar25"):
+        repo.put("calibration-gate.yml", yaml.safe_dump(config | {"judge": {"model": model}}))
+        repo.commit()
+    report = repo.check(base="HEAD^")
+    assert rules(report) == {"recall-dropped"}
+    assert report.dimensions["triage"].change.difference == pytest.approx(0, abs=0.002)
+
+
+def test_the_ratchet_holds_where_the_base_was_stale(team):
+    team.put("calibration/rubrics/risk.md", "Merged with no scores.")
+    base = team.commit()
+    team.swap("m-2-5")
+    team.score()
+    assert rules(team.check(base=base)) == {"recall-dropped"}
+
+
+def test_approving_a_new_scale_does_not_waive_a_miss(team):
+    team.put(
+        "calibration-gate.yml",
+        team.text("calibration-gate.yml").replace("[low, mid", "[none, low, mid"),
+    )
+    team.swap("m-2-5")
+    team.score()
+    assert errors_against_main(team, approve=["constants-changed"]) == {"recall-dropped"}
+
+
+def test_a_first_fallback_is_told_of_and_held_against_the_head(team):
+    team.put("app.yml", "model: [m-2, m-2-5]")
+    team.put(
+        "calibration-gate.yml",
+        team.text("calibration-gate.yml").replace(
+            "\n  call:", "\n  check_fallbacks: true\n  call:"
+        ),
+    )
+    team.score()
+    assert only(team.check(base="main"), "recall-dropped").severity == "warning"
+    assert (
+        "The fallbacks changed from none to `m-2-5`" in team.cli("check", "--base", "main").stdout
+    )
+    team.edit_scores(lambda row: None if (row["id"], row["model"]) == ("c0", "m-2") else row)
+    assert rules(team.check()) == {"missing-scores", "uncommitted"}
