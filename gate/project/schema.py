@@ -47,6 +47,14 @@ def load_schema(name: str) -> dict[str, Any]:
     return schema
 
 
+def required_columns(kind: str) -> list[str]:
+    return list(load_schema(kind)["required"])
+
+
+def known_columns(kind: str) -> list[str]:
+    return list(load_schema(kind)["properties"])
+
+
 @cache
 def validator(name: str) -> Callable[[Any], bool]:
     return jsonschema_rs.Draft202012Validator(load_schema(name)).is_valid

@@ -21,7 +21,7 @@ from gate.project.config.scale import Bins, Scale, level_key
 from gate.project.formats.table import column_name
 from gate.project.formats.yaml_text import Document, KeyPath
 from gate.project.names import fold, locale_tag, rater_name
-from gate.project.schema import dotted, load_schema
+from gate.project.schema import dotted, known_columns
 from gate.support.display import quote, quote_all
 
 _MODEL_KEYS = ("model", "provider", "params")
@@ -72,12 +72,9 @@ class Builder:
 
     def _case_fields(self) -> tuple[str, ...]:
         names = tuple(dict.fromkeys(map(column_name, self._texts("case_fields"))))
-        taken = {
-            name for kind in ("label", "score", "case") for name in load_schema(kind)["properties"]
-        }
-        taken |= set(
-            map(column_name, self._value("dimensions") or ())
-        )  # as in a wide sheet of labels
+        taken = {name for kind in ("label", "score", "case") for name in known_columns(kind)}
+        # A wide sheet of labels has a column for each dimension.
+        taken.update(map(column_name, self._value("dimensions") or ()))
         if refused := [name for name in names if name in taken]:
             problem = f"names {quote_all(refused)}, a column that has a meaning of its own"
             raise self._error(f"{problem}: the judge must not be shown a label", "case_fields")

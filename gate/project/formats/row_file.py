@@ -10,16 +10,16 @@ from itertools import chain, pairwise
 from typing import Any
 
 from gate.errors import NothingThere, refuse
-from gate.project.formats.batch import unbatched
-from gate.project.formats.rows import Row, read_batches, row_format
+from gate.project.formats.rows import Row, read_rows, row_format
 from gate.project.formats.table import Layout, as_text_cell, column_names, find_layout, table_line
 from gate.project.formats.text import clean
+from gate.project.schema import required_columns
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 @dataclass(eq=False)
-class Entry:
+class StoredRow:
     row: Row
     # The row as the file has it, with any blank lines after it. Empty for a new row.
     lines: list[str] = field(default_factory=list)
@@ -27,18 +27,18 @@ class Entry:
 
 
 class RowFile:
-    def __init__(self, path: str, data: bytes, required: Collection[str], known: Collection[str]):
+    def __init__(self, path: str, data: bytes, kind: str) -> None:
         self.path = path
         self.is_changed = False
         self._format = row_format(path)
         self._has_bom = data.startswith(codecs.BOM_UTF8)
         self._layout = Layout("\t" if path.lower().endswith(".tsv") else ",", (), ())
         try:
-            located = list(unbatched(read_batches(data, path, required, known, refuse)))
+            located = list(read_rows(data, path, kind, refuse))
         except NothingThere:
             data, located = b"", []
         if data and self._format == "table":
-            self._layout = find_layout(clean(data, path), path, required)
+            self._layout = find_layout(clean(data, path), path, required_columns(kind))
         lines = [line.decode() for line in data.removeprefix(codecs.BOM_UTF8).splitlines(True)]
         found = _LINE_END.search(lines[0]) if lines else None
         self._line_end = found[0] if found else "\n"
@@ -47,16 +47,16 @@ class RowFile:
         starts = [*(line - 1 for line, _ in located), len(lines)]
         self._top = lines[: starts[0]]
         self.entries = [
-            Entry(row, lines[start:end])
+            StoredRow(row, lines[start:end])
             for (_, row), (start, end) in zip(located, pairwise(starts), strict=True)
         ]
 
-    def add(self, row: Row) -> Entry:
-        self.entries.append(Entry(row))
+    def add(self, row: Row) -> StoredRow:
+        self.entries.append(StoredRow(row))
         self.is_changed = True
         return self.entries[-1]
 
-    def update(self, entry: Entry, cells: Row) -> None:
+    def update(self, entry: StoredRow, cells: Row) -> None:
         """Set these cells. The row's others stay."""
         for name, value in cells.items():
             old = entry.row.get(name)
@@ -65,13 +65,13 @@ class RowFile:
                 entry.edited.add(name)
                 self.is_changed = True
 
-    def clear(self, entry: Entry, names: Iterable[str]) -> None:
+    def clear(self, entry: StoredRow, names: Iterable[str]) -> None:
         for name in names:
             self.update(entry, {name: None})
             if name in entry.edited:
                 entry.row.pop(name, None)
 
-    def remove(self, gone: Collection[Entry]) -> None:
+    def remove(self, gone: Collection[StoredRow]) -> None:
         if gone:
             self.entries = [entry for entry in self.entries if entry not in gone]
             self.is_changed = True
@@ -86,7 +86,7 @@ class RowFile:
             text = f"[\n{rows}\n]\n".replace("\n", self._line_end)
         return text.encode("utf-8-sig" if self._has_bom else "utf-8", errors="replace")
 
-    def _json_line(self, entry: Entry) -> str:
+    def _json_line(self, entry: StoredRow) -> str:
         if entry.lines and not entry.edited:
             return "".join(entry.lines)
         return "".join([_as_json(entry.row), self._line_end, *entry.lines[1:]])
@@ -104,7 +104,7 @@ class RowFile:
             [*top, *(self._table_row(each, names, bool(added)) for each in self.entries)]
         )
 
-    def _table_row(self, entry: Entry, names: list[str], is_wider: bool) -> str:
+    def _table_row(self, entry: StoredRow, names: list[str], is_wider: bool) -> str:
         if not entry.lines:
             return self._line([as_text_cell(_cell(entry.row.get(name))) for name in names])
         if not entry.edited and not is_wider:

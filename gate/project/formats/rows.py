@@ -5,10 +5,11 @@ from pathlib import PurePosixPath
 from typing import Any, Literal
 
 from gate.errors import GateError
-from gate.project.formats.batch import Batch, batch_of, batched
+from gate.project.formats.batch import Batch, batch_of, batched, unbatched
 from gate.project.formats.json_text import json_array, json_lines
 from gate.project.formats.table import column_name, find_layout, table_batches
 from gate.project.formats.text import clean
+from gate.project.schema import known_columns, required_columns
 from gate.support.display import quote
 
 Row = dict[str, Any]
@@ -35,22 +36,26 @@ def row_format(path: str) -> RowFormat:
     return _FORMATS[suffix]
 
 
-def read_batches(
-    data: bytes,
-    path: str,
-    required: Collection[str],
-    known: Collection[str],
-    reject: Callable[[GateError], None],
-) -> Iterator[Batch]:
+def read_rows(
+    data: bytes, path: str, kind: str | None, reject: Callable[[GateError], None]
+) -> Iterator[tuple[int, Row]]:
     """Rows with their lines. A bad row goes to `reject`; a bad file raises.
 
-    The `known` columns are recognised in any case and spacing.
+    `kind` names the schema whose columns are recognised in any case and spacing.
     """
-    kind = row_format(path)
+    return unbatched(read_batches(data, path, kind, reject))
+
+
+def read_batches(
+    data: bytes, path: str, kind: str | None, reject: Callable[[GateError], None]
+) -> Iterator[Batch]:
+    """As `read_rows`, many rows at a time."""
+    required, known = (required_columns(kind), known_columns(kind)) if kind else ([], [])
+    form = row_format(path)
     data = clean(data, path)
-    if kind == "table":
+    if form == "table":
         return table_batches(data, path, find_layout(data, path, required), reject)
-    values = json_lines(data, path, reject) if kind == "jsonl" else batched(json_array(data, path))
+    values = json_lines(data, path, reject) if form == "jsonl" else batched(json_array(data, path))
     return (_objects(batch, path, known, reject) for batch in values)
 
 

@@ -12,7 +12,7 @@ from gate.project.formats.json_text import parse_json
 from gate.project.formats.rows import Row, read_batches
 from gate.project.names import checked_locale, fold, identifier
 from gate.project.records.problems import Problems
-from gate.project.schema import list_validator, load_schema, validator, violations
+from gate.project.schema import known_columns, list_validator, validator, violations
 from gate.project.source import Source
 from gate.report import Location
 from gate.support import limits
@@ -70,12 +70,11 @@ class Reader:
 
     def batches(self, path: str, kind: str, *, again: bool = False) -> Iterator[Batch]:
         """Set `again` when re-reading a label file for cases, so no error is reported twice."""
-        schema, are_valid = load_schema(kind), list_validator(kind)
+        are_valid = list_validator(kind)
         reject = (lambda _: None) if again else self._reject
         has_rows = False
         try:
-            required, known = schema["required"], schema["properties"]
-            for batch in read_batches(self.source.read(path), path, required, known, reject):
+            for batch in read_batches(self.source.read(path), path, kind, reject):
                 has_rows = has_rows or bool(batch.rows)
                 if are_valid(batch.rows):
                     yield batch
@@ -101,7 +100,7 @@ class Reader:
 
     def _explain(self, row: Row, kind: str) -> str:
         # Explaining is slow, and rows of one shape fail for one reason.
-        columns = [name for name in load_schema(kind)["properties"] if name in row]
+        columns = [name for name in known_columns(kind) if name in row]
         shape = (kind, *((name, type(row[name]), not identifier(row[name])) for name in columns))
         if shape not in self._explanations:
             self._explanations[shape] = " ".join(v.message for v in violations(kind, row)[:3])

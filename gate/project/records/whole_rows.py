@@ -5,13 +5,11 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from gate.errors import GateError
-from gate.project.formats.batch import unbatched
-from gate.project.formats.rows import Row, read_batches
+from gate.project.formats.rows import Row, read_rows
 from gate.project.names import fold, identifier, locale_tag, rater_name
 from gate.project.records.cases import Case
 from gate.project.records.labels import Label
 from gate.project.records.scores import Score
-from gate.project.schema import load_schema
 from gate.project.score_row import run_of, stamps_of
 from gate.project.source import Source
 
@@ -62,12 +60,8 @@ class WholeRows:
         return rows[0] if len(rows) == 1 else next(filter(is_it, rows), {})
 
     def _read(self, path: str, kind: str) -> dict[tuple[int, str], list[Row]]:
-        schema, rows = load_schema(kind), defaultdict(list)
+        rows = defaultdict(list)
         with suppress(GateError):  # The first reading has reported it.
-            data = self._source.peek(path)
-            batches = read_batches(
-                data, path, schema["required"], schema["properties"], lambda _: None
-            )
-            for line, row in unbatched(batches):
+            for line, row in read_rows(self._source.peek(path), path, kind, lambda _: None):
                 rows[line, identifier(row.get("id"))].append(row)
         return rows

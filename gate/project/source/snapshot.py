@@ -22,7 +22,7 @@ _REGULAR = "100"
 _MOST_LINKS = 40
 
 
-class Entry(NamedTuple):
+class GitObject(NamedTuple):
     mode: str
     oid: str
 
@@ -34,11 +34,11 @@ class Snapshot(Source):
         self._git = git
         self._commit = commit
         listing = ("ls-tree", "-r", "-z", commit) if commit else ("ls-files", "--stage", "-z")
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, GitObject] = {}
         for record in os.fsdecode(git.run(*listing)).split("\0")[:-1]:
             details, _, path = record.partition("\t")
             fields = details.split()
-            self.entries[path] = Entry(fields[0], fields[2 if commit else 1])
+            self.entries[path] = GitObject(fields[0], fields[2 if commit else 1])
 
     def resolve(self, path: str) -> str:
         real = posixpath.normpath(path)

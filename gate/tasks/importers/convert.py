@@ -21,7 +21,7 @@ from gate.project.names import (
     rater_name,
 )
 from gate.project.records.cases import case_fields
-from gate.project.schema import load_schema, validator, violations
+from gate.project.schema import known_columns, required_columns, validator, violations
 from gate.project.score_row import is_error
 from gate.report import Location
 from gate.support.display import quote, quote_all
@@ -122,7 +122,7 @@ def _row(export: Export, entry: Entry, recipe: Recipe, cells: Row) -> Row:
         for name in _columns(kind)
         if name in cells and (value := cells[name]) is not None and not is_unset(value)
     }
-    required = load_schema(kind)["required"]
+    required = required_columns(kind)
     for name in required:
         if name != kind and name not in row:
             raise _lacking(name, entry)
@@ -141,7 +141,7 @@ def _row(export: Export, entry: Entry, recipe: Recipe, cells: Row) -> Row:
 
 @cache
 def _columns(kind: str) -> tuple[str, ...]:
-    return (*load_schema(kind)["properties"], "text", "messages")
+    return (*known_columns(kind), "text", "messages")
 
 
 def _joined(parts: Sequence[Any]) -> str:

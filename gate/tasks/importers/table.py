@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from gate.errors import refuse
 from gate.project.formats.batch import unbatched
-from gate.project.formats.rows import Row, read_batches
+from gate.project.formats.rows import Row, read_rows
 from gate.project.formats.table import column_name, find_layout, table_batches
 from gate.project.formats.text import clean
-from gate.project.records.memo import Memo
-from gate.project.schema import load_schema
+from gate.project.schema import known_columns
 from gate.tasks.importers.export import Entry, Export, Kind
 
 
@@ -16,9 +15,8 @@ def rows_of(
     data: bytes, path: str, required: Sequence[str], sheet: str | None = None
 ) -> Iterator[tuple[int, Row]]:
     if path.lower().endswith((".jsonl", ".ndjson", ".json")):
-        rows = unbatched(read_batches(data, path, (), (), refuse))
-        names = Memo(column_name)
-        return ((n, row | {names[key]: row[key] for key in row}) for n, row in rows)
+        rows = read_rows(data, path, None, refuse)
+        return ((n, row | {column_name(key): row[key] for key in row}) for n, row in rows)
     if path.lower().endswith((".xlsx", ".xlsm")):
         from gate.project.formats.workbook import sheet_as_csv
 
@@ -36,7 +34,7 @@ def read(
     rater_columns: Sequence[str],
 ) -> Export:
     export = Export(kind, no_model="The row names no `model`.")
-    known = [name for name in load_schema(kind)["properties"] if name != "id"]
+    known = [name for name in known_columns(kind) if name != "id"]
     known += ["text", "messages"] if kind == "label" else []
     spread = [("dimension", name) for name in dimension_columns]
     spread += [("rater", name) for name in rater_columns]

@@ -11,12 +11,11 @@ from pathlib import Path
 from gate.errors import GateError, refuse
 from gate.project.config import Pointer
 from gate.project.config.pointers import Pointers
-from gate.project.formats.batch import unbatched
-from gate.project.formats.rows import Row, read_batches
+from gate.project.formats.rows import Row, read_rows
 from gate.project.formats.table import as_text_cell, table_line
 from gate.project.names import fold, rater_name
 from gate.project.records.reader import conforms
-from gate.project.schema import load_schema, violations
+from gate.project.schema import violations
 from gate.project.seals import Seal, seal_state
 from gate.project.source import WorkTree
 from gate.project.source.worktree import read_outside
@@ -209,12 +208,9 @@ def _call(text: str) -> str | list[str]:
 def _rows(file: Path | None, kind: str) -> list[Row]:
     if file is None:
         return []
-    schema, path, rows = load_schema(kind), os.fspath(file), []
+    path, rows = os.fspath(file), []
     try:
-        batches = read_batches(
-            read_outside(file), path, schema["required"], schema["properties"], refuse
-        )
-        for line, row in unbatched(batches):
+        for line, row in read_rows(read_outside(file), path, kind, refuse):
             if not conforms(row, kind):
                 raise GateError(violations(kind, row)[0].message, "Correct the row.", path, line)
             rows.append(row)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from gate.errors import GateError
 from gate.project.config.scale import level_key
-from gate.project.formats.row_file import Entry, RowFile
+from gate.project.formats.row_file import RowFile, StoredRow
 from gate.project.formats.rows import Row
 from gate.project.names import fold, identifier, is_blank, locale_tag, rater_name
 from gate.project.records.store.writer import Writer
@@ -46,7 +46,7 @@ def _home(writer: Writer, patterns: Sequence[str], name: str) -> RowFile:
     return file
 
 
-def _update(file: RowFile, entry: Entry, new: Row, *, replace: bool) -> None:
+def _update(file: RowFile, entry: StoredRow, new: Row, *, replace: bool) -> None:
     old = entry.row
     same = [name for name in new if name in old and level_key(old[name]) == level_key(new[name])]
     differing = [

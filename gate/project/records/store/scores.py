@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from gate.errors import GateError
 from gate.project.config import Stamps
-from gate.project.formats.row_file import Entry, RowFile
+from gate.project.formats.row_file import RowFile, StoredRow
 from gate.project.formats.rows import Row
 from gate.project.names import fold, identifier, is_blank, locale_tag
 from gate.project.records.memo import Memo
@@ -24,7 +24,7 @@ from gate.project.score_row import (
 from gate.project.seals import Seal, seal, seal_state
 from gate.support.display import quote
 
-Place = tuple[RowFile, Entry]
+Place = tuple[RowFile, StoredRow]
 Key = tuple[str, ...]  # a model, a dimension and an id, or the first of those
 
 
@@ -42,7 +42,7 @@ def put_scores(
     in_head = defaultdict(list)
     for row in writer.committed(patterns, "score"):
         in_head[_key(row)].append(row)
-    superseded: dict[Entry, RowFile] = {}
+    superseded: dict[StoredRow, RowFile] = {}
     renewed = set()
     now, uses = utc_time(), Memo(writer.uses)
     for row in rows:
@@ -128,7 +128,7 @@ def _is_same_locale(old: Row, new: Row) -> bool:
     return len({locale_tag(row.get("locale")) for row in (new, old)} - {""}) < 2
 
 
-def _renew(file: RowFile, entry: Entry, row: Row, uses: set[str]) -> None:
+def _renew(file: RowFile, entry: StoredRow, row: Row, uses: set[str]) -> None:
     """Only the score's own columns change. The id stays as the file spells it."""
     kept = [name for name in ITEM_COLUMNS if not is_blank(entry.row.get(name))]
     if "locale" in kept and not row.get("locale") and "label" not in uses:
@@ -190,6 +190,6 @@ def _is_sorted(file: RowFile) -> bool:
     return all(first <= second for first, second in pairwise(map(_order, file.entries)))
 
 
-def _order(entry: Entry) -> tuple[object, ...]:
+def _order(entry: StoredRow) -> tuple[object, ...]:
     (model, dimension, item_id), run = _key(entry.row), run_of(entry.row)
     return dimension, item_id, locale_tag(entry.row.get("locale")), model, len(run), run

@@ -11,12 +11,11 @@ from pathlib import Path
 
 from gate.errors import GateError
 from gate.project.config import Config
-from gate.project.formats.batch import unbatched
 from gate.project.formats.row_file import RowFile
-from gate.project.formats.rows import Row, read_batches
+from gate.project.formats.rows import Row, read_rows
 from gate.project.formats.text import both_sides
 from gate.project.records.uncommitted import uncommitted_files
-from gate.project.schema import load_schema
+from gate.project.schema import required_columns
 from gate.project.source import Snapshot, WorkTree
 from gate.project.source.private import locked, private_folder
 from gate.support.display import quote, quote_all
@@ -42,16 +41,10 @@ class Writer:
         """A file of this kind of record, which need not exist yet."""
         path = self.tree.resolve(path)
         if path not in self._files:
-            schema = load_schema(kind)
             data = self.tree.peek(path) if self.tree.exists(path) else b""
-            file = RowFile(path, data, schema["required"], schema["properties"])
-            uses = self.uses(path)
-            lacks = {
-                name
-                for entry in file.entries
-                for name in schema["required"]
-                if name not in entry.row
-            }
+            file, uses = RowFile(path, data, kind), self.uses(path)
+            required = required_columns(kind)
+            lacks = {name for entry in file.entries for name in required if name not in entry.row}
             if kind not in uses and (uses or lacks):
                 raise _another_kind(path, kind, uses, lacks)
             self._files[path] = file
@@ -73,22 +66,19 @@ class Writer:
         git = self.tree.git
         if git is None or (commit := git.commit("HEAD")) is None:
             return
-        head, schema = Snapshot(git, commit), load_schema(kind)
+        head = Snapshot(git, commit)
         for path, state in uncommitted_files(self.tree, head, self.folder, patterns).items():
             if state in ("modified", "deleted"):
                 with suppress(GateError):  # What HEAD holds may be just what is being mended.
-                    data, columns = head.peek(path), (schema["required"], schema["properties"])
-                    yield from (
-                        row
-                        for _, row in unbatched(read_batches(data, path, *columns, lambda _: None))
-                    )
+                    rows = read_rows(head.peek(path), path, kind, lambda _: None)
+                    yield from (row for _, row in rows)
 
     def keep_both_sides(self) -> None:
         """Take the conflict markers out of the files that hold scores alone."""
         for path in sorted(self._configured.get("score", ())):
-            data, schema = self.tree.peek(path), load_schema("score")
+            data = self.tree.peek(path)
             if self.uses(path) == {"score"} and (both := both_sides(data)) != data:
-                self._files[path] = RowFile(path, both, schema["required"], schema["properties"])
+                self._files[path] = RowFile(path, both, "score")
                 self._files[path].is_changed = True
 
     def uses(self, path: str) -> set[str]:
