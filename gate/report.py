@@ -1,6 +1,10 @@
-"""What a check found. Field names here are the JSON report's, and so a public contract."""
+"""What a check found. Field names here are the JSON report's, and so a public contract.
 
-from dataclasses import dataclass, field
+A field with `repr=False` is for the human-readable formats alone, and stays out of the JSON.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, Literal, NamedTuple
 
 Severity = Literal["error", "warning", "notice"]
@@ -21,6 +25,13 @@ class Location(NamedTuple):
         return f"{self.file}:{self.line}" if self.line else self.file or ""
 
 
+class Cause(NamedTuple):
+    """The event behind a finding. Findings with equal causes are shown as one."""
+
+    kind: str
+    about: Hashable = None
+
+
 @dataclass(frozen=True)
 class Finding:
     """What is wrong, where, and the next step."""
@@ -33,6 +44,11 @@ class Finding:
     file: str | None = None
     line: int | None = None
     approved: bool = False
+    cause: Cause | None = field(default=None, repr=False, compare=False)
+    # A shorter message, for where another finding of its group has told the story.
+    brief: str = field(default="", repr=False, compare=False)
+    # The id and locale of each item that the message names or counts.
+    items: frozenset[tuple[str, str]] = field(default=frozenset(), repr=False, compare=False)
 
     @property
     def location(self) -> Location:
@@ -41,6 +57,20 @@ class Finding:
     @property
     def docs(self) -> str:
         return f"docs/rules.md#{self.rule}"
+
+
+@dataclass(frozen=True)
+class Group:
+    """The findings that have one cause."""
+
+    # The first gives the group its severity, its place and its next step.
+    findings: list[Finding]
+    # Those that follow from the others, and are only named.
+    explained: list[Finding]
+
+    @property
+    def lead(self) -> Finding:
+        return self.findings[0]
 
 
 @dataclass(frozen=True)
@@ -147,6 +177,8 @@ class DimensionReport(Figures):
     # The kappa that the verdict rests on: with tolerated judge failures at their worst.
     deciding_kappa: float | None
     slices: dict[str, list[Slice]] = field(default_factory=dict)
+    # Where the judge fails and no base says what changed: the other model that was scored last.
+    former: FallbackReport | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -252,6 +284,7 @@ class Report:
     details: Details | None = field(default=None, repr=False)
     # Each column that was asked for as a slice and cannot be one, with the reason.
     unsliced: dict[str, str] = field(default_factory=dict)
+    groups: list[Group] = field(default_factory=list, repr=False)
 
     @property
     def exit_code(self) -> int:
@@ -260,8 +293,7 @@ class Report:
         return int(self.enforced and self.verdict == "fail")
 
     def to_dict(self) -> dict[str, Any]:
-        public = {k: v for k, v in vars(self).items() if k not in ("case_texts", "details")}
-        report = {"version": 1, **plain(public)}
+        report = {"version": 1, **plain(self)}
         for entry, finding in zip(report["findings"], self.findings, strict=True):
             entry["docs"] = finding.docs
         return report
@@ -273,8 +305,8 @@ def plain(value: Any) -> Any:
         return value
     if isinstance(value, list | tuple):
         return [plain(entry) for entry in value]
-    if hasattr(value, "__dataclass_fields__"):
-        value = vars(value)
+    if is_dataclass(value):
+        value = {each.name: getattr(value, each.name) for each in fields(value) if each.repr}
     if isinstance(value, dict):
         return {key: plain(entry) for key, entry in value.items()}
     return value

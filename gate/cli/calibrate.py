@@ -1,15 +1,17 @@
 """`calibration-gate calibrate`."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
-from gate.cli.common import config_option, emit, format_option, say, wants_colour
+from gate.cli.common import config_option, emit, format_option, say
+from gate.cli.results import show
+from gate.engine.grouping import grouped
 from gate.project.config import open_config
-from gate.render import json, text
-from gate.render.terminal import Page
-from gate.report import plain
+from gate.render import guard, story
+from gate.render.blocks import Block, Text
 from gate.support.display import constant, count, quote
 from gate.tasks.guard.plot import trade_off
 from gate.tasks.guard.threshold import Calibration, calibrate
@@ -52,33 +54,20 @@ def command(
     result = calibrate(tree, config)
     if result.recommended:
         emit(trade_off(result), plot)
-    emit(
-        json.dumps({"version": 1, **plain(result)})
-        if format_name == "json"
-        else _as_text(result, plot),
-        None,
-    )
+    show(result, _blocks(result, plot), format_name, None)
     sys.exit(0 if result.recommended else 1)
 
 
-def _as_text(result: Calibration, plot: Path) -> str:
-    page = Page(colour=wants_colour())
-    guard = result.recommended
-    if guard is None:
-        page.say("No threshold can be recommended.", "bold red")
-        text.add_findings(page, result.refusals)
-        return str(page)
-    page.say(f"The highest certified threshold is {constant(guard.threshold)}.", "bold green")
-    text.add_guard(page, guard)
-    page.say()
-    page.say(f"The trade-off is drawn in {quote(plot)}.")
-    configured = f"The config has {constant(result.configured_threshold)}"
-    if result.configured_threshold <= guard.threshold:
-        page.say(
-            f"{configured}, which is certified too. A lower threshold misses less and alarms more."
-        )
-    else:
-        page.say(
-            f"{configured}. Next: set `guard.threshold` to {constant(guard.threshold)} or less."
-        )
-    return str(page)
+def _blocks(result: Calibration, plot: Path) -> Iterator[Block]:
+    if result.recommended is None:
+        yield Text(["No threshold can be recommended."], "fail")
+        yield from story.callouts(grouped(result.refusals))
+        return
+    highest = result.recommended.threshold
+    yield Text([f"The highest certified threshold is {constant(highest)}."], "pass")
+    yield from guard.blocks(result.recommended)
+    advice = f". Next: set `guard.threshold` to {constant(highest)} or less."
+    if result.configured_threshold <= highest:
+        advice = ", which is certified too. A lower threshold misses less and alarms more."
+    configured = f"The config has {constant(result.configured_threshold)}{advice}"
+    yield Text([f"The trade-off is drawn in {quote(plot)}.", configured])

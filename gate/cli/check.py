@@ -67,7 +67,7 @@ def command(
 
 
 def _for_screen(report: Report) -> str:
-    from gate.render import terminal, text
+    from gate.render import text
 
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else terminal.WIDTH
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else text.WIDTH
     return text.render(report, colour=wants_colour(), width=width)

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from gate.cli.common import config_option, emit, format_option, output_option, wants_colour
+from gate.cli.common import config_option, format_option, output_option
+from gate.cli.results import show
 from gate.engine.compare import compare
 from gate.render import comparison
 
@@ -16,10 +17,4 @@ from gate.render import comparison
 def command(config_path: Path, format_name: str, output: Path | None) -> None:
     """Show every judge in the score files side by side, before you swap."""
     result = compare(config_path)
-    if format_name == "text":
-        emit(comparison.as_text(result, colour=output is None and wants_colour()), output)
-    else:
-        emit(
-            (comparison.as_json if format_name == "json" else comparison.as_markdown)(result),
-            output,
-        )
+    show(result, comparison.blocks(result), format_name, output)

@@ -57,7 +57,7 @@ def verify_command(
     min_recall = settings.min_recall
     cases = sound_cases(tree, config, variants=True)
     for leak in leakage(gather(tree, config, ["guard"]).evidence[GUARD]):
-        raise GateError(leak.message, leak.fix, *leak.location)
+        raise GateError(leak.message, leak.fix, *leak.at)
     endpoint = EndpointOptions.of(base_url, api, api_key_env, json_mode)
     judge: GuardJudge | None
     if function:

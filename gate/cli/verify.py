@@ -2,18 +2,16 @@
 
 import os
 import sys
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 import click
 
-from gate.cli.common import config_option, emit, format_option, output_option, wants_colour
+from gate.cli.common import config_option, format_option, output_option
 from gate.cli.judge_options import judge_options, watching
-from gate.engine.verify import Verification
+from gate.cli.results import show
 from gate.judges.choice import JudgeOptions
-from gate.render import verification
+from gate.render import markdown, verification
 from gate.tasks.score.verify import Verifier
 from gate.tasks.score.workers import Pace
 
@@ -40,15 +38,9 @@ def command(
     verifier = Verifier(config_path, dimensions)
     with watching(len(verifier.calls), show_replies=show_replies) as watcher:
         result = verifier.run(options, pace, watcher)
-    as_text = partial(verification.as_text, colour=output is None and wants_colour())
-    renderers: dict[str, Callable[[Verification], str]] = {
-        "text": as_text,
-        "json": verification.as_json,
-        "markdown": verification.as_markdown,
-    }
-    emit(renderers[format_name](result), output)
+    show(result, verification.blocks(result), format_name, output)
     if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
         # As in the action, a summary that cannot be written does not change the verdict.
         with suppress(OSError), Path(summary).open("a", encoding="utf-8") as file:
-            file.write(verification.as_markdown(result))
+            file.write(markdown.printed(verification.blocks(result)))
     sys.exit(result.verdict == "fail")

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from gate.engine import rules
 from gate.engine.evidence import Evidence, Gathered
 from gate.engine.evidence.gathering import evidence_on
-from gate.engine.evidence.revision import Revision
-from gate.engine.rules.grading import finding, severity_of
-from gate.engine.rules.table import On
+from gate.engine.evidence.revision import Revision, pointing_at_edits
+from gate.engine.rules.fault import Fault
+from gate.engine.rules.grading import graded
 from gate.errors import GateError, NothingThere
 from gate.project.base_commit import Base, base_unreadable, find_commit, read_base
 from gate.project.config import Config, Dimension, Kind
@@ -16,7 +16,7 @@ from gate.project.config.model import GUARD
 from gate.project.moves import after_moves
 from gate.project.records import Records, read_records
 from gate.project.source import WorkTree
-from gate.report import BaseReport, Finding
+from gate.report import BaseReport, Finding, Severity
 from gate.support.display import quote
 
 
@@ -26,24 +26,13 @@ class Review:
     findings: list[Finding] = field(default_factory=list)
     revisions: dict[str, Revision[Evidence]] = field(default_factory=dict)
 
-    def placed(self, found: Finding) -> Finding:
-        """A stale stamp's finding moves to the very param or file that was edited."""
-        revision = self.revisions.get(found.dimension or "")
-        if revision is None or found.rule != "stale-scores":
-            return found
-        for change in revision.judge_changes:
-            is_about = revision.now.judge.locations.get(change.setting) == found.location
-            if is_about and (at := revision.edited_at(change.setting)):
-                return replace(found, file=at.file, line=at.line)
-        return found
-
 
 def review_base(tree: WorkTree, today: Gathered, ref: str, *, named: str, required: bool) -> Review:
     def unreadable(error: GateError, dimension: Dimension | None = None) -> Finding:
         # Graded as on a safety dimension whatever today's config says: the base may have had one.
-        severity = severity_of("base-unreadable", safety=required)
-        at = today.config.at()
-        return finding("base-unreadable", dimension, error.message, error.fix, at, severity)
+        severity: Severity = "error" if required else "notice"
+        fault = Fault(error.message, error.fix, today.config.at(), severity)
+        return graded("base-unreadable", fault, dimension)
 
     commit = None
     try:
@@ -56,7 +45,7 @@ def review_base(tree: WorkTree, today: Gathered, ref: str, *, named: str, requir
 
     review = Review(BaseReport(ref, commit, "compared", base.config.path))
     before = after_moves(base.config, today.config, snapshot, WorkTree(tree.root))
-    review.findings += rules.findings(On.BASE_CONFIG, (before, today.config))
+    review.findings += rules.config_findings(before, today.config)
     for kind in base.config.kinds:
         # What cannot be read is a finding, and all the rest is still compared.
         errors: list[GateError] = []
@@ -77,11 +66,10 @@ def review_base(tree: WorkTree, today: Gathered, ref: str, *, named: str, requir
 
 
 def _findings(revision: Revision[Evidence]) -> Iterator[Finding]:
-    on = On.BASE_GUARD if revision.now.subject.kind == "guard" else On.BASE_DIMENSION
-    yield from rules.findings(on, revision)
+    yield from rules.base_findings(revision)
     for fallback in revision.fallbacks if revision.now.dimension.safety else ():
         name = quote(fallback.now.judge.stamps.model)
-        for found in rules.findings(on, fallback, only_about_judge=True):
+        for found in rules.base_findings(fallback, only_about_judge=True):
             yield replace(found, message=f"For the fallback {name}: {found.message}")
 
 
@@ -91,22 +79,23 @@ def _revisions(
     records = read_records(base.snapshot, base.config, kind)
     # A file that the base lacked held no evidence. One that cannot be read may have.
     errors += (error for error in records.unread if not isinstance(error, NothingThere))
-    old_records = _on_todays_scales(base, today.config, records)
+    records_before = _on_todays_scales(base, today.config, records)
     try:
-        then = evidence_on(base.snapshot, base.config, records)
+        evidence_before = evidence_on(base.snapshot, base.config, records)
     except GateError as error:
         errors.append(error)
-        then = {}
-    for name, was in base.config.dimensions_of(kind).items():
+        evidence_before = {}
+    for name, old in base.config.dimensions_of(kind).items():
         if name not in today.config.dimensions_of(kind):
             continue
         now = today.evidence[name]
         # Where the base's judge cannot be read, its rows can still be held against today's.
-        before = then.get(name) or replace(now, records=old_records)
-        if was.scale == now.dimension.scale and before.dimension.critical != now.dimension.critical:
-            alike = replace(was, critical=now.dimension.critical)
+        before = evidence_before.get(name) or replace(now, records=records_before)
+        if old.scale == now.dimension.scale and before.dimension.critical != now.dimension.critical:
+            alike = replace(old, critical=now.dimension.critical)
             before = replace(before, subject=replace(before.subject, dimension=alike))
-        yield Revision(now, before, was, old_records)
+        now = now.of_judge(pointing_at_edits(now.judge, before.judge))
+        yield Revision(now, before, old, records_before)
 
 
 def _on_todays_scales(base: Base, today: Config, records: Records) -> Records:

@@ -3,16 +3,21 @@
 import os
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 from gate.engine import rules
+from gate.engine.base_review import review_base
 from gate.engine.evidence import Evidence, gather
 from gate.engine.evidence.figures import dimension_report, fallback_report, judge_report
+from gate.engine.evidence.guard import GuardEvidence
+from gate.engine.evidence.guard_figures import guard_change, guard_report
+from gate.engine.evidence.revision import Revision
 from gate.engine.evidence.slices import Values, sliced, slices_of
+from gate.engine.grouping import grouped
 from gate.engine.rules.fallbacks import fallbacks_in_use, outcome
+from gate.engine.rules.fault import MERGE_CONFLICT, poor_answers
 from gate.engine.rules.grading import approved, check_approvals, status
-from gate.engine.rules.table import APPROVABLE, On
-from gate.engine.rules.validity import unfinished_merge
+from gate.engine.rules.table import APPROVABLE
 from gate.errors import GateError
 from gate.project.config import DEFAULT_CONFIG, open_config
 from gate.project.config.judge import main_judge
@@ -27,10 +32,6 @@ from gate.report import (
     GuardReport,
     Report,
 )
-
-if TYPE_CHECKING:
-    from gate.engine.evidence.guard import GuardEvidence
-    from gate.engine.evidence.revision import Revision
 
 
 @collector_paused()
@@ -58,30 +59,33 @@ def check(
     tree, config = open_config(config_path)
     judge = main_judge(tree, config)
     project = gather(tree, config)
-    findings = rules.findings(On.PROJECT, project)
-    for evidence in project.evidence.values():
-        findings += rules.subject_findings(evidence)
     review = None
     if base is not None:
-        from gate.engine.base_review import review_base
-
         named = tree.as_named(config_path)
         review = review_base(tree, project, base, named=named, required=require_base)
-        findings = list(map(review.placed, findings))
-        findings += (approved(finding, approve) for finding in review.findings)
-    findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
     revisions = review.revisions if review else {}
+    # A revision knows which line of the judge was edited, and findings should stand there.
+    project.evidence.update((name, revision.now) for name, revision in revisions.items())
+    findings = rules.project_findings(project)
+    for evidence in project.evidence.values():
+        findings += rules.subject_findings(evidence)
+    findings += (approved(finding, approve) for finding in (review.findings if review else ()))
+    findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
     values, unsliced = sliced(
         project.evidence.values(), [slices] if isinstance(slices, str) else slices
     )
     dimensions, guard = {}, None
     for name, evidence in project.evidence.items():
-        if evidence.subject.kind == "guard":
+        if isinstance(evidence, GuardEvidence):
             guard = _guard_report(evidence, revisions.get(name), findings)
         else:
             dimensions[name] = _dimension_report(
                 evidence, revisions.get(name), findings, values[name]
             )
+    # All else that is found in files with conflict markers follows from those.
+    findings = [
+        f for f in findings if f.cause == MERGE_CONFLICT and f.severity == "error"
+    ] or findings
     shown = None
     if with_details or include_text:
         from gate.engine.evidence.details import details
@@ -95,7 +99,8 @@ def check(
         judge=judge_report(judge, {name: project.evidence[name].judge for name in dimensions}),
         min_kappa=float(config.min_kappa) if config.dimensions else None,
         dimensions=dimensions,
-        findings=unfinished_merge(project, findings) or findings,
+        findings=findings,
+        groups=grouped(findings),
         files=dict(sorted(tree.hashes.items())),
         base=review.base if review else None,
         guard=guard,
@@ -108,31 +113,29 @@ def check(
 def error_report(error: GateError, *, enforce: bool) -> Report:
     """The report of a check that could not run, so that no older one stands in its place."""
     finding = Finding(COULD_NOT_RUN, "error", None, error.message, error.fix, *error.location)
-    return Report("error", enforce, findings=[finding])
+    return Report("error", enforce, findings=[finding], groups=grouped([finding]))
 
 
 def _dimension_report(
     evidence: Evidence,
-    revision: "Revision[Evidence] | None",
+    revision: Revision[Evidence] | None,
     findings: list[Finding],
     values: Mapping[str, Values],
 ) -> DimensionReport:
     fallbacks = [fallback_report(each, *outcome(each)) for each in evidence.fallbacks]
     change = revision.change if revision else None
     report = dimension_report(evidence, status(evidence, findings), change, fallbacks)
-    return replace(
-        report, slices={column: slices_of(evidence, own) for column, own in values.items()}
-    )
+    slices = {column: slices_of(evidence, own) for column, own in values.items()}
+    is_poor = any(f.severity == "error" and f.cause == poor_answers(evidence) for f in findings)
+    if is_poor and not revision and (former := evidence.former):
+        report = replace(report, former=fallback_report(former, *outcome(former)))
+    return replace(report, slices=slices)
 
 
 def _guard_report(
-    evidence: Evidence, revision: "Revision[Any] | None", findings: list[Finding]
+    guard: GuardEvidence, revision: Revision[Any] | None, findings: list[Finding]
 ) -> GuardReport:
-    from gate.engine.evidence.guard_figures import guard_change, guard_report
-
-    guard = cast("GuardEvidence", evidence)
-    # A change that awaits approval fails the guard, but its threshold may be certified all the
-    # same.
+    # A change that awaits approval fails the guard, but its threshold may still be certified.
     own = [found for found in findings if found.dimension == GUARD and found.rule not in APPROVABLE]
     return replace(
         guard_report(guard, status(guard, findings)),

@@ -8,7 +8,6 @@ from gate.engine import rules
 from gate.engine.evidence import Evidence, gather
 from gate.engine.evidence.figures import as_float, figures
 from gate.engine.evidence.paired import pair_up
-from gate.engine.rules import validity
 from gate.engine.rules.grading import status
 from gate.project.config import Stamps, open_config
 from gate.project.names import fold
@@ -55,7 +54,9 @@ class Comparison:
 def compare(config_path: str | os.PathLike[str]) -> Comparison:
     tree, config = open_config(config_path)
     project = gather(tree, config, ["dimension"])
-    findings = list(validity.unreadable(project))
+    findings = [
+        found for found in rules.project_findings(project) if found.rule == "invalid-record"
+    ]
     dimensions = {name: _compare_on(each, findings) for name, each in project.evidence.items()}
     names = {judge.name for each in dimensions.values() for judge in each.judges}
     passing = [name for name in names if all(_passes(name, each) for each in dimensions.values())]

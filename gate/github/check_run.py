@@ -6,7 +6,7 @@ from typing import Any
 from gate.github import annotations, runner
 from gate.github.api import Api
 from gate.render import markdown, summary
-from gate.report import Finding, Report
+from gate.report import Group, Report
 
 _PER_REQUEST = 50
 _SUMMARY_BYTES = 65_535
@@ -16,7 +16,7 @@ _SECONDS_BETWEEN_WRITES = 1
 
 
 def post_check_run(api: Api, report: Report, head_sha: str) -> None:
-    notes = [_annotation(finding, report) for finding in report.findings if finding.file]
+    notes = [_annotation(group, report) for group in report.groups if group.lead.file]
     batches = [notes[at : at + _PER_REQUEST] for at in range(0, len(notes) or 1, _PER_REQUEST)]
     output = {
         "title": f"{report.verdict}: {summary.tally(report)}",
@@ -38,13 +38,13 @@ def post_check_run(api: Api, report: Report, head_sha: str) -> None:
         api.call("PATCH", f"check-runs/{created['id']}", more, repeatable=False)
 
 
-def _annotation(finding: Finding, report: Report) -> dict[str, Any]:
-    level = annotations.level(finding, report)
+def _annotation(group: Group, report: Report) -> dict[str, Any]:
+    finding, level = group.lead, annotations.level(group, report)
     return {
         "path": finding.file,
         "start_line": finding.line or 1,
         "end_line": finding.line or 1,
         "annotation_level": "failure" if level == "error" else level,
-        "title": annotations.title(finding)[:_TITLE_CHARACTERS],
-        "message": annotations.body(finding)[:_MESSAGE_CHARACTERS],
+        "title": annotations.title(group)[:_TITLE_CHARACTERS],
+        "message": annotations.body(group)[:_MESSAGE_CHARACTERS],
     }

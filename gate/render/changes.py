@@ -1,7 +1,12 @@
 """Before and after, in the words and the table that every human-readable format shows."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+
+from gate.render.blocks import Block, Row, Table, Text
+from gate.render.story import from_to
 from gate.render.summary import caught, deciding_kappa
-from gate.report import Change, DimensionReport, GuardFigures, Interval, JudgeChange, Report
+from gate.report import Change, DimensionReport, GuardFigures, Interval, Report
 from gate.support.display import constant, figure, quote, quote_all
 
 GUARD_COLUMNS = ("Guard", "Threshold", "Families caught", "False alarms")
@@ -13,6 +18,14 @@ COLUMNS = (
     "Caught before",
     "after",
 )
+
+
+def blocks(report: Report) -> Iterator[Block]:
+    if said := heading(report):
+        yield Text([said, *notes(report)])
+    for columns, moved in ((COLUMNS, rows(report)), (GUARD_COLUMNS, guard_rows(report))):
+        if moved:
+            yield Table(columns, list(map(Row, moved)), names=int(columns is COLUMNS))
 
 
 def heading(report: Report) -> str:
@@ -57,31 +70,25 @@ def guard_rows(report: Report) -> list[tuple[str, ...]]:
     return [("before", *before), ("after", *after)] if change.judge or before != after else []
 
 
-def _values(change: JudgeChange) -> str:
-    old, new = (quote(value) if value else "none" for value in (change.before, change.after))
-    return f"from {old} to {new}"
-
-
 def notes(report: Report) -> list[str]:
-    lines = []
-    for each in report.guard.change.judge if report.guard and report.guard.change else ():
+    """A failing judge's changes open the report, and are not said again."""
+    guard, lines = report.guard, []
+    for each in guard.change.judge if guard and guard.change and guard.status != "fail" else ():
         setting = "prompt" if each.setting == "rubric" else each.setting
-        lines.append(f"The guard's {setting} changed {_values(each)}.")
-    for name, _, change in _changed(report):
+        lines.append(f"The guard's {setting} changed {from_to(each)}.")
+    changed, worse = defaultdict(list), []
+    for name, now, change in _changed(report):
+        if now.status == "fail" and change.judge:
+            continue
         for each in change.judge:
-            subject = f"rubric of {quote(name)}" if each.setting == "rubric" else each.setting
-            if (
-                each.setting != "rubric"
-                and len({d.judge.model for d in report.dimensions.values()}) > 1
-            ):
-                subject += f" of {quote(name)}"
-            lines.append(f"The {subject} changed {_values(each)}.")
-    for name, _, change in _changed(report):
+            changed[each].append(name)
         if change.regressed:
-            lines.append(
-                f"From right to wrong on {quote(name)}: {quote_all(change.regressed, 10)}."
-            )
-    return list(dict.fromkeys(lines))
+            worse.append(f"Worse on {quote(name)}: {quote_all(change.regressed, 10)}.")
+    lines += (
+        f"The {each.setting} of {quote_all(names, 10)} changed {from_to(each)}."
+        for each, names in changed.items()
+    )
+    return lines + worse
 
 
 def difference(value: float | None, interval: Interval | None) -> str:

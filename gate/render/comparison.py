@@ -1,12 +1,12 @@
-"""Judges side by side, as text, Markdown or JSON."""
+"""Judges side by side."""
 
 from collections.abc import Iterator
 from itertools import permutations
 
 from gate.engine.compare import Candidate, Comparison, DimensionComparison
-from gate.render import changes, json, markdown, summary
-from gate.render.terminal import Page
-from gate.report import plain
+from gate.engine.grouping import grouped
+from gate.render import changes, story
+from gate.render.blocks import Block, Row, Table, Text
 from gate.support.display import constant, figure, quote, quote_all, span
 
 _COLUMNS = (
@@ -20,7 +20,7 @@ _COLUMNS = (
     "Kappa vs head",
 )
 _PASSES = {"pass": "yes", "fail": "no", "advisory": "advisory", "skipped": "skipped"}
-_STYLES = {"fail": "red", "advisory": "yellow"}
+_TONES = {"fail": "fail", "advisory": "advisory"}
 _OUTCOMES = {
     "fail": "Would fail",
     "advisory": "Would warn, since a quality dimension does not block",
@@ -32,43 +32,20 @@ _LEGEND = (
 )
 
 
-def as_json(comparison: Comparison) -> str:
-    return json.dumps({"version": 1, **plain(comparison)})
-
-
-def as_text(comparison: Comparison, *, colour: bool = False) -> str:
-    page = Page(colour=colour)
+def blocks(comparison: Comparison) -> Iterator[Block]:
+    least = comparison.min_kappa
     for name, dimension in comparison.dimensions.items():
-        page.say(_heading(name, dimension, comparison.min_kappa), "bold")
-        page.say()
+        yield Text([_heading(name, dimension, least)], "strong")
         rows = [
-            (
-                (_name(judge, judge.name), *_cells(judge, comparison.min_kappa)),
-                _STYLES.get(judge.status, ""),
-            )
-            for judge in dimension.judges
+            Row(_cells(judge, least), _TONES.get(judge.status, "")) for judge in dimension.judges
         ]
-        page.table(_COLUMNS, rows, left=2)
-        page.say()
-        for note in _notes(dimension):
-            page.say(note, "yellow")
-            page.say()
-    for line in _closing(comparison):
-        page.say(line)
-    return str(page)
-
-
-def as_markdown(comparison: Comparison) -> str:
-    blocks = []
-    for name, dimension in comparison.dimensions.items():
-        rows = [
-            (_name(judge, markdown.inline(quote(judge.name))), *_cells(judge, comparison.min_kappa))
-            for judge in dimension.judges
-        ]
-        blocks.append(markdown.inline(_heading(name, dimension, comparison.min_kappa)) + "\n")
-        blocks.append(markdown.table(_COLUMNS, rows, left=2))
-        blocks += [markdown.inline(note) + "\n" for note in _notes(dimension)]
-    return "\n".join([*blocks, *(markdown.inline(line) + "\n" for line in _closing(comparison))])
+        yield Table(_COLUMNS, rows, words=2)
+        yield from (Text([note], "warning") for note in _notes(dimension))
+    yield Text([_LEGEND], "soft")
+    yield from story.callouts(grouped(comparison.findings))
+    yield Text(
+        [f"Would pass on every dimension: {quote_all(comparison.would_pass, 50) or 'none'}."]
+    )
 
 
 def _heading(name: str, dimension: DimensionComparison, least: float) -> str:
@@ -79,12 +56,9 @@ def _heading(name: str, dimension: DimensionComparison, least: float) -> str:
     return f"{quote(name)} ({kind}) asks for kappa {constant(least)}. {raters}"
 
 
-def _name(judge: Candidate, name: str) -> str:
-    return f"{name} (head)" if judge.is_head else name
-
-
 def _cells(judge: Candidate, least: float) -> tuple[str, ...]:
     return (
+        f"{judge.name} (head)" if judge.is_head else judge.name,
         _PASSES[judge.status],
         figure(judge.kappa, least),
         span(judge.interval, least),
@@ -134,11 +108,3 @@ def _hidden_misses(judges: list[Candidate]) -> Iterator[tuple[float, bool, str]]
                     f"{figure(better.kappa)}). Recall comes first."
                 ),
             )
-
-
-def _closing(comparison: Comparison) -> Iterator[str]:
-    yield _LEGEND
-    for finding in comparison.findings:
-        title = f"{finding.severity}: {summary.title(finding)} at {quote(finding.location)}"
-        yield f"{title}. {finding.message} {finding.fix}"
-    yield f"Would pass on every dimension: {quote_all(comparison.would_pass, 50) or 'none'}."

@@ -1,9 +1,22 @@
 """The guard's figures, in the words and the table that every human-readable format shows."""
 
+from collections.abc import Iterator
+
+from gate.render.blocks import Block, Row, Table, Text
 from gate.report import GuardFigures, GuardReport
 from gate.support.display import constant, figure, item_name, percent, quote, some
 
 COLUMNS = ("Held out", "Families caught", "Recall", "False alarms", "Rate")
+
+
+def blocks(guard: GuardReport | None) -> Iterator[Block]:
+    if guard is None:
+        return
+    yield Text([heading(guard)], guard.status)
+    if figures := rows(guard):
+        yield Table(COLUMNS, list(map(Row, figures)))
+    if said := notes(guard):
+        yield Text(said)
 
 
 def state(guard: GuardReport) -> str:

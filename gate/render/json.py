@@ -3,13 +3,18 @@
 import json
 from typing import Any
 
-from gate.report import Report
+from gate.report import Report, plain
 
 _encode = json.JSONEncoder(allow_nan=False).encode
 
 
 def render(report: Report) -> str:
     return dumps(report.to_dict())
+
+
+def versioned(result: Any) -> str:
+    """The result of a command other than `check`."""
+    return dumps({"version": 1, **plain(result)})
 
 
 def dumps(value: Any) -> str:

@@ -1,18 +1,16 @@
 """The sentences and the table that every human-readable format shows."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from gate.project.config.scale import level_name
+from gate.render.blocks import Block, Row, Table, Text
 from gate.report import SEVERITIES, DimensionReport, Figures, Finding, Report, Status
 from gate.support.display import constant, count, figure, percent, quote, quote_all, span
 
 SLICE_COLUMNS = ("Value", "Pairs", "Kappa", "Exact", "Critical caught")
 MOST_SLICES = 10
-_PARTICULARS = re.compile(r"`[^`]*:[0-9]+`|(?<= )[0-9][0-9,]*(?= )")
 COLUMNS = ("Dimension", "Status", "Pairs", "Kappa", "95% interval", "Exact", "Critical caught")
 
 
@@ -21,6 +19,22 @@ class TableRow(NamedTuple):
     is_locale: bool
     status: str
     cells: tuple[str, ...]
+    tone: str = ""
+
+
+def blocks(report: Report) -> Iterator[Block]:
+    if report.dimensions:
+        rows = [
+            Row((row.name, row.status, *row.cells), row.tone, row.is_locale)
+            for row in table_rows(report)
+        ]
+        yield Table(COLUMNS, rows, words=2)
+        yield Text([f"{legend(report)} {raters_note(report)}".strip()], "soft")
+    for name, column, parts in slice_tables(report):
+        yield Text([slice_heading(name, column, len(parts), MOST_SLICES)], "strong")
+        yield Table(SLICE_COLUMNS, list(map(Row, parts[:MOST_SLICES])))
+    if notes := unsliced_notes(report):
+        yield Text(notes, "warning")
 
 
 def headline(report: Report) -> str:
@@ -70,7 +84,7 @@ def _failing(report: Report, dimension: DimensionReport) -> list[str]:
 
 
 def tally(report: Report) -> str:
-    counts = Counter(finding.severity for finding in report.findings)
+    counts = Counter(group.lead.severity for group in report.groups)
     text = ", ".join(count(counts[level], level) for level in SEVERITIES if counts[level])
     text = f"{text or 'No findings'}."
     if approvals := sorted({finding.rule for finding in report.findings if finding.approved}):
@@ -108,7 +122,7 @@ def table_rows(report: Report) -> list[TableRow]:
         if dimension.unscored:
             pairs += f"/{dimension.pairs + dimension.unscored:,}"
         status = f"{dimension.status} ({kind(dimension)})"
-        rows.append(TableRow(name, False, status, (pairs, *cells)))
+        rows.append(TableRow(name, False, status, (pairs, *cells), dimension.status))
         if dimension.pairs:
             for locale, figures in dimension.locales.items():
                 rows.append(TableRow(locale, True, "", _cells(figures, report.min_kappa)))
@@ -179,42 +193,6 @@ def slice_heading(name: str, column: str, rows: int, shown: int) -> str:
 
 def unsliced_notes(report: Report) -> list[str]:
     return [f"There is no slice by {quote(name)}: {why}." for name, why in report.unsliced.items()]
-
-
-def grouped(findings: Iterable[Finding]) -> list[tuple[str, Finding]]:
-    """Each finding with its title. One that stands on several dimensions is there once."""
-    groups: list[list[Finding]] = []
-    by_key: dict[Hashable, list[Finding]] = {}
-    for found in findings:
-        # The same words, or the same words but for counts and rows, about the same line.
-        start = (found.rule, found.severity, found.fix)
-        keys = [
-            (*start, found.message),
-            (*start, found.location, _PARTICULARS.sub("", found.message)),
-        ]
-        alike = (by_key.get(key, []) for key in keys)
-        group = next((g for g in alike if g and _is_another_dimension(found, g)), [])
-        if not group:
-            groups.append(group)
-        group.append(found)
-        by_key.update(dict.fromkeys(keys, group))
-    return list(map(_as_one, groups))
-
-
-def _is_another_dimension(found: Finding, group: list[Finding]) -> bool:
-    names = [each.dimension for each in (found, *group)]
-    return all(names) and len(set(names)) == len(names)
-
-
-def _as_one(group: list[Finding]) -> tuple[str, Finding]:
-    first, *others = group
-    if not others:
-        return title(first), first
-    if any(other.message != first.message for other in others):
-        first = replace(
-            first, message=f"For {quote(first.dimension)}, and likewise the rest: {first.message}"
-        )
-    return f"{first.rule} on {quote_all((each.dimension for each in group), 20)}", first
 
 
 def _cells(figures: Figures, least: float | None) -> tuple[str, ...]:

@@ -1,10 +1,22 @@
-"""The report for a terminal or a log: the verdict, the figures, then what to do."""
+"""Blocks for a terminal or a log, with users' text kept inert."""
 
-from gate.render import changes, guard, summary
-from gate.render.terminal import WIDTH, Page
-from gate.report import Finding, GuardReport, Report
+import io
+import re
+import textwrap
+from collections.abc import Iterable
 
-STYLES = {
+import rich.box
+import rich.console
+import rich.table
+import rich.text
+
+from gate.render.blocks import Banner, Block, Callout, Table, Text
+from gate.render.sections import report_blocks
+from gate.report import Report
+from gate.support.display import log_line, printable
+
+WIDTH = 100
+_STYLES = {
     "error": "bold red",
     "fail": "bold red",
     "warning": "yellow",
@@ -12,71 +24,84 @@ STYLES = {
     "notice": "cyan",
     "skipped": "cyan",
     "pass": "bold green",
+    "strong": "bold",
+    "soft": "dim",
+    "": "",
 }
+_QUOTED = re.compile(r"`[^`]*`")
+# Tables take the room they need: a figure cut short would mislead.
+_UNLIMITED = 10_000
 
 
 def render(report: Report, *, colour: bool = False, width: int = WIDTH) -> str:
-    page = Page(colour=colour, width=width)
-    page.say(f"{report.verdict.upper()}: {summary.headline(report)}", STYLES[report.verdict])
-    page.say(summary.tally(report))
-    if report.dimensions:
-        page.say()
-        rows = [
-            (
-                (f"  {row.name}" if row.is_locale else row.name, row.status, *row.cells),
-                "" if row.is_locale else STYLES[report.dimensions[row.name].status],
-            )
-            for row in summary.table_rows(report)
-        ]
-        page.table(summary.COLUMNS, rows, left=2)
-        page.say()
-        page.say(f"{summary.legend(report)} {summary.raters_note(report)}", "dim")
-    _add_slices(page, report)
-    if heading := changes.heading(report):
-        page.say()
-        page.say(heading, "bold")
-    if moved := changes.rows(report):
-        page.say()
-        page.table(changes.COLUMNS, [(row, "") for row in moved], left=1)
-    if moved := changes.guard_rows(report):
-        page.say()
-        page.table(changes.GUARD_COLUMNS, [(row, "") for row in moved], left=1)
-    for note in changes.notes(report):
-        page.say(note)
-    if report.guard:
-        add_guard(page, report.guard)
-    add_findings(page, report.findings)
-    if report.findings:
-        page.say()
-        page.say(f"More on a rule: calibration-gate explain {report.findings[0].rule}", "dim")
+    blocks = report_blocks(report)
+    if report.groups:
+        hint = f"More on a rule: calibration-gate explain {report.groups[0].lead.rule}"
+        blocks.append(Text([hint], "soft"))
+    return printed(blocks, colour=colour, width=width)
+
+
+def printed(blocks: Iterable[Block], *, colour: bool = False, width: int = WIDTH) -> str:
+    page = _Page(colour, width)
+    for number, block in enumerate(blocks):
+        if number:
+            page.say("")
+        page.add(block)
     return str(page)
 
 
-def add_guard(page: Page, report: GuardReport) -> None:
-    page.say()
-    page.say(guard.heading(report), STYLES[report.status])
-    if rows := guard.rows(report):
-        page.say()
-        page.table(guard.COLUMNS, [(row, "") for row in rows], left=1)
-    for note in guard.notes(report):
-        page.say(note)
-
-
-def _add_slices(page: Page, report: Report) -> None:
-    for name, column, rows in summary.slice_tables(report):
-        page.say()
-        page.say(summary.slice_heading(name, column, len(rows), summary.MOST_SLICES), "bold")
-        page.table(
-            summary.SLICE_COLUMNS, [(row, "") for row in rows[: summary.MOST_SLICES]], left=1
+class _Page:
+    def __init__(self, colour: bool, width: int) -> None:
+        self._width = max(40, min(width, WIDTH))
+        self._buffer = io.StringIO()
+        self._console = rich.console.Console(
+            file=self._buffer,
+            width=_UNLIMITED,
+            force_terminal=colour,
+            color_system="standard" if colour else None,
+            legacy_windows=False,
         )
-    for note in summary.unsliced_notes(report):
-        page.say(note, "yellow")
 
+    def add(self, block: Block) -> None:
+        match block:
+            case Banner(_, verdict, headline, sentences):
+                self.say(f"{verdict.upper()}: {headline}", tone=verdict)
+                self.say(*sentences)
+            case Text(sentences, tone):
+                self.say(*sentences, tone=tone)
+            case Callout(group, title, sentences, step):
+                lead = group.lead
+                place = f" at {lead.location}" if lead.file else ""
+                self.say(f"{lead.severity}: {title}{place}", tone=lead.severity)
+                self.say(*sentences, indent=2)
+                if step:
+                    self.say(f"Next: {step}", indent=2)
+            case Table():
+                self._table(block)
 
-def add_findings(page: Page, findings: list[Finding]) -> None:
-    for title, finding in summary.grouped(findings):
-        page.say()
-        place = f" at {finding.location}" if finding.file else ""
-        page.say(f"{finding.severity}: {title}{place}", STYLES[finding.severity])
-        page.say(finding.message, indent=2)
-        page.say(f"Next: {finding.fix}", indent=2)
+    def say(self, *sentences: str, tone: str = "", indent: int = 0) -> None:
+        for sentence in map(printable, sentences):
+            # Short quotes, such as commands to copy, stay on one line.
+            glued = _QUOTED.sub(
+                lambda m: m[0].replace(" ", "\0") if len(m[0]) < 40 else m[0], sentence
+            )
+            lines = textwrap.wrap(
+                glued, self._width - indent, break_long_words=False, break_on_hyphens=False
+            )
+            for line in lines or [""]:
+                inert = " " * indent + log_line(line.replace("\0", " "))
+                self._console.print(rich.text.Text(inert, _STYLES[tone]))
+
+    def _table(self, block: Table) -> None:
+        table = rich.table.Table(
+            box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+        )
+        for number, column in enumerate(block.columns):
+            table.add_column(column, justify="left" if number < block.words else "right")
+        for (first, *rest), tone, is_inner in block.rows:
+            cells = (f"  {first}" if is_inner else first, *rest)
+            table.add_row(*(rich.text.Text(log_line(cell)) for cell in cells), style=_STYLES[tone])
+        self._console.print(table)
+
+    def __str__(self) -> str:
+        return "".join(f"{line.rstrip()}\n" for line in self._buffer.getvalue().splitlines())

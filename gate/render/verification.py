@@ -1,49 +1,25 @@
-"""The live judge beside its committed scores, as text, Markdown or JSON."""
+"""The live judge beside its committed scores."""
 
 from collections.abc import Iterator
 
+from gate.engine.grouping import grouped
 from gate.engine.verify import JudgeCheck, Measured, Moved, Verification
-from gate.render import json, markdown, text
-from gate.render.summary import sentence
-from gate.render.terminal import Page
-from gate.report import plain
+from gate.render import story
+from gate.render.blocks import Banner, Block, Row, Table, Text
 from gate.support.display import count, figure, quote, quote_all, some
 
 _COLUMNS = ("Dimension", "Judge", "Status", "Kappa committed", "fresh", "Caught committed", "fresh")
 _MOST_MOVED = 10
 
 
-def as_json(result: Verification) -> str:
-    return json.dumps({"version": 1, **plain(result)})
-
-
-def as_text(result: Verification, *, colour: bool = False) -> str:
-    page = Page(colour=colour)
-    page.say(f"{result.verdict.upper()}: {_headline(result)}", text.STYLES[result.verdict])
-    page.say()
-    rows = [((t.dimension, t.model, *_cells(t)), text.STYLES[t.status]) for t in result.trials]
-    page.table(_COLUMNS, rows, left=3)
-    for trial in result.trials:
-        for number, note in enumerate(_notes(trial)):
-            if not number:
-                page.say()
-            page.say(note, indent=2 if number else 0)
-        text.add_findings(page, trial.findings)
-    return str(page)
-
-
-def as_markdown(result: Verification) -> str:
-    inline = markdown.inline
-    rows = [(inline(quote(t.dimension)), inline(quote(t.model)), *_cells(t)) for t in result.trials]
-    blocks = [
-        f"## {markdown.MARKS[result.verdict]} Live judge: {result.verdict}\n",
-        f"{inline(sentence(_headline(result)))}\n",
-        markdown.table(_COLUMNS, rows, left=3),
-    ]
-    for trial in result.trials:
-        blocks += [f"{inline(note)}\n" for note in _notes(trial)]
-        blocks += markdown.finding_blocks(trial.findings)
-    return "\n".join(blocks)
+def blocks(result: Verification) -> Iterator[Block]:
+    yield Banner("Live judge", result.verdict, _headline(result))
+    rows = [Row((each.dimension, each.model, *_cells(each)), each.status) for each in result.trials]
+    yield Table(_COLUMNS, rows, names=2, words=3)
+    for check in result.trials:
+        if notes := list(_notes(check)):
+            yield Text(notes)
+        yield from story.callouts(grouped(check.findings))
 
 
 def _headline(result: Verification) -> str:

@@ -95,6 +95,13 @@ class Sample:
         return np.asarray(apart.sum(axis=1), dtype=np.int64)
 
     @cached_property
+    def losses(self) -> "NDArray[np.int64]":
+        """How many levels each answer is from its label. A failure is the worst answer."""
+        labels = self.labels[:, None].astype(np.int64)
+        worst = np.maximum(labels, self.size - 1 - labels)
+        return np.where(self.scored, np.abs(self.answers - labels), worst) * self.answered
+
+    @cached_property
     def overlooked_items(self) -> Mask:
         return np.asarray(self.overlooked.any(axis=1))
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Hashable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -57,12 +58,13 @@ class Evidence:
         return replace(self, records=replace(self.records, labels={self.subject.name: labels}))
 
     def accepts(self, score: Score) -> bool:
-        """Whether its seal lets it count. A wrong hash with no time may be another tool's
-        column.
-        """
+        """Whether its seal lets it count. A wrong hash with no time may be another tool's."""
         if self.subject.require_seals:
             return score.seal == Seal.SOUND
         return score.seal != Seal.BROKEN or not score.scored_at
+
+    def items_where(self, chosen: Mask) -> list[Label]:
+        return list(compress(self.items, chosen.tolist()))
 
     def case_of(self, item: Label) -> Case | None:
         return self.cases.of(item.id, item.locale) if self.cases else None
@@ -78,6 +80,18 @@ class Evidence:
     def fallbacks(self) -> list[Self]:
         """The same labels with each fallback's own scores."""
         return [self.of_model(judge) for judge in self.judge.fallbacks]
+
+    @property
+    def former(self) -> Self | None:
+        """The model outside the chain that last answered the same questions, if there is one."""
+        others = (
+            (score.scored_at, score.context.stamps.model)
+            for score in self.records.scores[self.subject.name]
+            if score.context.stamps.model not in self.judge.others
+            and self.judge.unmet_by(score.context.stamps) == ("model",)
+        )
+        _, model = max(others, default=("", ""))
+        return self.of_model(self.judge.as_model(model)) if model else None
 
     def of_model(self, judge: CurrentJudge) -> Self:
         """Other models' rows are left out, so that what this one lacks is absent and not stale."""
@@ -175,6 +189,10 @@ class Evidence:
     @property
     def failures(self) -> int:
         return int((self.pooled.answers == FAILED).sum())
+
+    @property
+    def failed_items(self) -> list[Label]:
+        return self.items_where(np.asarray((self.pooled.answers == FAILED).any(axis=1)))
 
     @cached_property
     def counts_unscored(self) -> bool:

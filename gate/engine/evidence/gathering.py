@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from gate.engine.evidence.dimension import Evidence
+from gate.engine.evidence.guard import GuardEvidence
 from gate.project.config import Config, Kind, Subject, subjects
+from gate.project.config.guard import guard_floor
 from gate.project.records import Records, read_records
 from gate.project.source import Source
 
@@ -34,8 +36,5 @@ def evidence_on(source: Source, config: Config, records: Records) -> dict[str, E
 def _evidence(source: Source, config: Config, subject: Subject, records: Records) -> Evidence:
     if subject.kind == "dimension":
         return Evidence(subject, records)
-    from gate.engine.evidence.guard import GuardEvidence
-    from gate.project.config.guard import guard_floor
-
     floor = guard_floor(source, config)
     return GuardEvidence(subject, records, settings=config.require_guard(), floor=floor)

@@ -46,7 +46,7 @@ class GuardEvidence(Evidence):
         return bool((self.pooled.answers >= FAILED).all())
 
     def families(self, locale: str | None = None) -> dict[str, float]:
-        """Each held-out emergency family is one trial, at its lowest confidence."""
+        """Each held-out emergency family counts once, at its lowest confidence."""
         slice_of = self.subject.slice_of
         pairs = zip(self.guard_cases, self.lowest, strict=True)
         return family_trials(
@@ -67,8 +67,8 @@ class GuardEvidence(Evidence):
 
     @property
     def highest_threshold(self) -> float | None:
-        trials = list(self.families().values())
-        return highest_threshold(trials, self.settings.min_recall, HIGHEST_THRESHOLD)
+        lowest = list(self.families().values())
+        return highest_threshold(lowest, self.settings.min_recall, HIGHEST_THRESHOLD)
 
 
 def family_trials(confidences: Iterable[tuple[GuardCase, float]]) -> dict[str, float]:

@@ -1,11 +1,13 @@
-"""A subject today and on the base commit."""
+"""A subject `before`, on the base commit, and `now`. Single rows are `old` and `new`."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, compress, repeat
 from typing import Any, Generic, TypeVar
+
+from numpy.typing import NDArray
 
 from gate.engine.evidence.dimension import Evidence
 from gate.engine.evidence.figures import MOST_DISAGREEMENTS, figures
@@ -20,7 +22,7 @@ from gate.report import Change, JudgeChange, Location
 from gate.stats.interval import difference_interval
 from gate.stats.sample import Mask
 
-Seen = TypeVar("Seen", bound=Evidence)
+Seen = TypeVar("Seen", bound=Evidence, covariant=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,25 +31,20 @@ class Revision(Generic[Seen]):
     # The base's own judge and rows, with today's critical levels so that misses can be compared.
     before: Seen
     # The dimension as the base's config had it.
-    was: Dimension
+    dimension_before: Dimension
     # The base's rows, read on today's scale.
-    old_records: Records
+    records_before: Records
 
     @cached_property
     def judge_changes(self) -> list[JudgeChange]:
         return list(_judge_changes(self.before.judge, self.now.judge))
 
     @property
-    def cause(self) -> Location:
+    def changed_at(self) -> Location:
         """The first setting of the judge that changed, which is a line of the pull request."""
-        places = (self.edited_at(each.setting) for each in self.judge_changes)
+        locations = pointing_at_edits(self.now.judge, self.before.judge).locations
+        places = (locations.get(each.setting) for each in self.judge_changes)
         return next(places, None) or self.now.subject.declared()
-
-    def edited_at(self, stamp: str) -> Location | None:
-        """Of a stamp's params or files, the one that the base does not have."""
-        old, new = self.before.judge.parts.get(stamp, {}), self.now.judge.parts.get(stamp, {})
-        edited = (place for part, place in new.items() if part not in old)
-        return next(edited, self.now.judge.locations.get(stamp))
 
     @cached_property
     def paired(self) -> Paired | None:
@@ -75,7 +72,7 @@ class Revision(Generic[Seen]):
         return self.before.judge.is_head and not self.now.judge.is_head
 
     @cached_property
-    def last_measured(self) -> Seen:
+    def measured_before(self) -> Seen:
         """The base's evidence, or where all its scores were stale, that of the judge before."""
         before = self.before
         stale = Counter(score.context.stamps for _, score in before.matching.stale.values())
@@ -88,49 +85,55 @@ class Revision(Generic[Seen]):
     @cached_property
     def successors(self) -> list[tuple[Score, Score]]:
         """Today's active scores, each with what the base's judge said on that item and run."""
-        earlier = _by_pair(self.before)
-        return [
-            (score, earlier[pair]) for pair, score in _by_pair(self.now).items() if pair in earlier
-        ]
+        old = _by_pair(self.before)
+        return [(score, old[pair]) for pair, score in _by_pair(self.now).items() if pair in old]
 
     @cached_property
     def new_scores(self) -> list[Score]:
         """Today's active scores that the base's files lack."""
-        known = self.now.with_scores(located_scores(self.old_records, self.now.subject.name))
-        held = _by_pair(known)
+        rows = located_scores(self.records_before, self.now.subject.name)
+        old = _by_pair(self.now.with_scores(rows))
         return [
             score
             for pair, score in _by_pair(self.now).items()
-            if pair not in held
-            or (held[pair].scored_at, held[pair].attempt) != (score.scored_at, score.attempt)
+            if pair not in old
+            or (old[pair].scored_at, old[pair].attempt) != (score.scored_at, score.attempt)
         ]
 
     @cached_property
     def regressed(self) -> list[tuple[str, str]]:
-        """The items that went from right to wrong."""
-        if (paired := self.paired) is None:
+        """The items that are farther from their label than they were, or more often missed."""
+        if self.paired is None:
             return []
-        old, new = (
-            s.scored & (s.answers != s.labels[:, None]) for s in (paired.before, paired.after)
-        )
-        return _worse(paired, old, new)
+        items, old, new = pair_up(self.before, self.now, with_failures=True)
+        counts = (old.answered, new.answered)
+        worse = _grew(old.losses, new.losses, *counts) | _grew(old.missed, new.missed, *counts)
+        return list(map(item_key, compress(items, worse.tolist())))
 
     @cached_property
     def change(self) -> Change:
-        was, paired = figures(self.before.pooled, self.before.interval), self.paired
+        before, paired = figures(self.before.pooled, self.before.interval), self.paired
         if paired is None:
-            return Change(self.judge_changes, was, None, None, [], [])
-        critical = paired.critical
+            return Change(self.judge_changes, before, None, None, [], [])
+        items, old, new = paired.critical
+        overlooked = _grew(old.overlooked, new.overlooked, old.scored, new.scored)
         return Change(
             judge=self.judge_changes,
-            before=was,
+            before=before,
             difference=paired.difference,
             difference_interval=difference_interval(paired.before, paired.after),
             regressed=_ids(self.regressed),
-            newly_overlooked=_ids(
-                _worse(critical, critical.before.overlooked, critical.after.overlooked)
-            ),
+            newly_overlooked=_ids(map(item_key, compress(items, overlooked.tolist()))),
         )
+
+
+def pointing_at_edits(now: CurrentJudge, before: CurrentJudge) -> CurrentJudge:
+    """Today's judge, with each stamp placed at the very param or file that was edited."""
+    locations = dict(now.locations)
+    for stamp, parts in now.parts.items():
+        edited = (at for part, at in parts.items() if part not in before.parts[stamp])
+        locations[stamp] = next(edited, locations[stamp])
+    return replace(now, locations=locations)
 
 
 def _by_pair(evidence: Evidence) -> dict[tuple[str, str, str], Score]:
@@ -142,14 +145,13 @@ def _by_pair(evidence: Evidence) -> dict[tuple[str, str, str], Score]:
     }
 
 
-def _worse(paired: Paired, before: Mask, after: Mask) -> list[tuple[str, str]]:
-    """The items on which a fault takes a larger share of the runs than it did."""
-    old_runs, new_runs = paired.before.scored.sum(axis=1), paired.after.scored.sum(axis=1)
-    grew = after.sum(axis=1) * old_runs > before.sum(axis=1) * new_runs
-    return list(map(item_key, compress(paired.items, grew.tolist())))
+def _grew(old: NDArray[Any], new: NDArray[Any], old_runs: Mask, new_runs: Mask) -> Mask:
+    """For each item, whether its mean over the runs is larger than it was."""
+    grew: Mask = new.sum(axis=1) * old_runs.sum(axis=1) > old.sum(axis=1) * new_runs.sum(axis=1)
+    return grew
 
 
-def _ids(items: list[tuple[str, str]]) -> list[str]:
+def _ids(items: Iterable[tuple[str, str]]) -> list[str]:
     return list(dict.fromkeys(item_id for item_id, _ in items))[:MOST_DISAGREEMENTS]
 
 

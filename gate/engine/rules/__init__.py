@@ -1,30 +1,69 @@
-"""Evidence in, findings out. Rules never print, and never look at a dimension's name."""
+"""Evidence in, findings out. Rules never print, and never look at a dimension's name.
 
-from importlib import import_module
+A few rules ask what the others would find on other evidence. They import this package and not
+its functions, which do not exist yet while the table is loading those rules.
+"""
 
-from gate.engine.evidence import Evidence
-from gate.engine.rules.table import RULES, On
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+from gate.engine.evidence import Evidence, Gathered
+from gate.engine.evidence.guard import GuardEvidence
+from gate.engine.evidence.revision import Revision
+from gate.engine.rules.grading import graded, status
+from gate.engine.rules.table import RULES, Checks, Rule
+from gate.project.config import Config, Dimension
 from gate.report import Finding
 
+__all__ = [
+    "base_findings",
+    "config_findings",
+    "failing_rules",
+    "project_findings",
+    "status",
+    "subject_findings",
+]
 
-def findings(on: On, what: object, *, only_about_judge: bool = False) -> list[Finding]:
-    """Run every check of the table that applies. `On` says what `what` is for each.
+Given = TypeVar("Given")
 
-    A module is imported only when one of its checks runs, which keeps a small check fast.
-    """
-    found: list[Finding] = []
-    for rule in RULES.values():
-        for name, applies in rule.checks.items():
-            if on in applies and (rule.is_about_judge or not only_about_judge):
-                module, function = name.split(".")
-                found += getattr(import_module(f"{__name__}.{module}"), function)(what)
-    return found
+
+def project_findings(project: Gathered) -> list[Finding]:
+    return _run(lambda rule: rule.project, project)
+
+
+def config_findings(before: Config, now: Config) -> list[Finding]:
+    return _run(lambda rule: rule.configs, (before, now))
 
 
 def subject_findings(evidence: Evidence, *, only_about_judge: bool = False) -> list[Finding]:
-    on = On.GUARD if evidence.subject.kind == "guard" else On.DIMENSION
-    return findings(on, evidence, only_about_judge=only_about_judge)
+    given = (evidence.dimension, only_about_judge)
+    if isinstance(evidence, GuardEvidence):
+        return _run(lambda rule: (*rule.subject, *rule.guard), evidence, *given)
+    return _run(lambda rule: (*rule.subject, *rule.dimension), evidence, *given)
+
+
+def base_findings(revision: Revision[Evidence], *, only_about_judge: bool = False) -> list[Finding]:
+    given = (revision.now.dimension, only_about_judge)
+    if isinstance(revision.now, GuardEvidence):
+        guard = cast(Revision[GuardEvidence], revision)
+        return _run(lambda rule: (*rule.base_guard, *rule.base_subject), guard, *given)
+    return _run(lambda rule: (*rule.base_dimension, *rule.base_subject), revision, *given)
 
 
 def failing_rules(evidence: Evidence) -> set[str]:
     return {found.rule for found in subject_findings(evidence) if found.severity == "error"}
+
+
+def _run(
+    checks_of: Callable[[Rule], Checks[Given]],
+    given: Given,
+    dimension: Dimension | None = None,
+    only_about_judge: bool = False,
+) -> list[Finding]:
+    return [
+        graded(name, fault, dimension or fault.dimension)
+        for name, rule in RULES.items()
+        if rule.is_about_judge or not only_about_judge
+        for check in checks_of(rule)
+        for fault in check(given)
+    ]

@@ -5,6 +5,7 @@ from fractions import Fraction
 from gate.engine.evidence import Evidence
 from gate.engine.evidence.figures import worst_disagreements
 from gate.stats.rebalance import rebalance
+from gate.stats.sample import Sample
 from gate.support.display import constant, count, figure, percent, quote, some
 
 # With fewer items, a level's rates are too uncertain to project from.
@@ -31,13 +32,20 @@ def diagnosis(evidence: Evidence) -> str:
     return f"This is real disagreement: {matches}."
 
 
+def catches(sample: Sample) -> str:
+    """The one way in which findings count critical pairs."""
+    caught = sample.critical_pairs - sample.critical_missed
+    text = f"The judge caught {caught:,} of {count(sample.critical_owed, 'critical pair')}"
+    if unscored := sample.critical_owed - sample.critical_pairs:
+        text += f" ({sample.critical_missed:,} overlooked, {unscored:,} with no usable score)"
+    return text
+
+
 def evidence_of_misses(evidence: Evidence) -> str:
     """Critical recall and the worst disagreements: rebalancing mends neither."""
     sample, text = evidence.pooled, ""
     if sample.critical_pairs:
-        caught = sample.critical_pairs - sample.critical_missed
-        owed = sample.critical_owed
-        text = f" Critical recall is {figure(Fraction(caught, owed))} ({caught:,} of {owed:,})."
+        text = f" {catches(sample)}."
     elif sample.critical:
         text = " Critical recall is unmeasured: no critical item has a score."
     worst = [

@@ -8,14 +8,15 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from gate.engine.evidence import Evidence
+from gate.engine.evidence.guard import GuardEvidence
 from gate.engine.evidence.revision import Revision
-from gate.engine.rules.grading import finding, severity_of
+from gate.engine.rules.fault import Fault
 from gate.project.config import Config, Dimension, JudgeSettings, Kind, Pointer
 from gate.project.config.model import GUARD, Function, GuardSettings
 from gate.project.config.scale import level_key
 from gate.project.names import locale_tag
-from gate.report import Finding
-from gate.support.display import constant, figure, quote, some
+from gate.report import Cause, Location
+from gate.support.display import constant, count, figure, quote, quote_all, some
 
 Path = tuple[str, ...]
 
@@ -109,7 +110,7 @@ class Difference(NamedTuple):
     new: Any
 
 
-def changed(configs: tuple[Config, Config]) -> Iterator[Finding]:
+def changed(configs: tuple[Config, Config]) -> Iterator[Fault]:
     """One finding for the shared keys, one for each dimension and one for the guard."""
     before, after = configs
     groups = defaultdict(list)
@@ -123,13 +124,13 @@ def changed(configs: tuple[Config, Config]) -> Iterator[Finding]:
             f"{_shown(_bare(new, path), now)}"
             for path, old, new in differences
         ]
-        yield finding(
-            "constants-changed",
-            was,
+        yield Fault(
             f"The gate's own constants differ from the base: {'; '.join(changes)}.",
             _FIX,
             after.at(*differences[0].path),
-            None if was else severity_of("constants-changed", safety=before.blocks),
+            concerns_safety=before.blocks,
+            dimension=was,
+            cause=Cause("constants", (kind, name)),
         )
 
 
@@ -139,11 +140,9 @@ def _owner(path: Path) -> tuple[Kind, str]:
     return "dimension", path[1] if path[0] == "dimensions" else ""
 
 
-def critical_that_buys_agreement(revision: Revision[Evidence]) -> Iterator[Finding]:
-    """Setting `critical` is stricter, but it also settles ties between raters, and so moves
-    kappa.
-    """
-    present, old = revision.now, revision.was
+def critical_that_buys_agreement(revision: Revision[Evidence]) -> Iterator[Fault]:
+    """Setting `critical` is stricter, but it also settles ties between raters."""
+    present, old = revision.now, revision.dimension_before
     dimension, subject = present.dimension, present.subject
     if old.critical or not dimension.critical:
         return
@@ -161,7 +160,15 @@ def critical_that_buys_agreement(revision: Revision[Evidence]) -> Iterator[Findi
             f"{figure(after, subject.min_kappa)} against {figure(before, subject.min_kappa)}."
         )
         at = subject.declared("critical")
-        yield finding("constants-changed", dimension, message, _FIX, at)
+        yield Fault(message, _FIX, at)
+
+
+def lost_patterns(revision: Revision[GuardEvidence]) -> Iterator[Fault]:
+    now = revision.now
+    if gone := [each for each in revision.before.floor.patterns if each not in now.floor.patterns]:
+        lost = count(len(gone), "pattern")
+        message = f"The floor has lost or changed {lost}: {quote_all(gone, 5)}."
+        yield Fault(message, _FIX, Location(now.settings.patterns.files[0], 1))
 
 
 def _differences(old: Any, new: Any, path: Path) -> Iterator[Difference]:

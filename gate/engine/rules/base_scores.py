@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gate.engine.evidence import Evidence
 from gate.engine.evidence.revision import Revision
-from gate.engine.rules.grading import finding
+from gate.engine.rules.fault import Fault
 from gate.engine.rules.places import examples
 from gate.project.config.scale import level_key
 from gate.project.formats.rows import Row
@@ -14,11 +14,10 @@ from gate.project.names import fold, is_blank
 from gate.project.records import Score
 from gate.project.score_row import ITEM_COLUMNS, STAMP_COLUMNS
 from gate.project.seals import Seal
-from gate.report import Finding
 from gate.support.display import count, quote_all
 
 
-def restamped(revision: Revision[Evidence]) -> Iterator[Finding]:
+def restamped(revision: Revision[Evidence]) -> Iterator[Fault]:
     changed = [
         each.setting
         for each in revision.judge_changes
@@ -34,9 +33,7 @@ def restamped(revision: Revision[Evidence]) -> Iterator[Finding]:
     scores = [new for new, _ in pairs]
     # Rows that the base held already may be a revert's, or copies that came one change earlier.
     blocks = "model" in changed and not set(revision.new_scores).isdisjoint(scores)
-    yield finding(
-        "restamped",
-        revision.now.dimension,
+    yield Fault(
         f"The judge's {quote_all(changed or ['case'])} changed, but {count(len(scores), 'score')} "
         f"repeat the base's in all but their stamps: {examples(scores)}.",
         "Undo the edit to the score files, and run `calibration-gate score`. If they come from a "
@@ -79,14 +76,12 @@ def _without_stamps(row: Row, models: list[str]) -> dict[str, str | float]:
     }
 
 
-def rescored(revision: Revision[Evidence]) -> Iterator[Finding]:
+def rescored(revision: Revision[Evidence]) -> Iterator[Fault]:
     later = [
         score for score in revision.new_scores if score.attempt > 1 and score.seal == Seal.SOUND
     ]
     if later:
-        yield finding(
-            "rescored",
-            revision.now.dimension,
+        yield Fault(
             f"The same judge was asked again for {count(len(later), 'score')}, up to attempt "
             f"{max(score.attempt for score in later)}: {examples(later)}. Production gets one try.",
             "Check why. A judge that passes only on a lucky try will fail "

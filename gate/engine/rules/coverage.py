@@ -9,27 +9,46 @@ import numpy as np
 
 from gate.engine.evidence import Evidence, Gathered
 from gate.engine.evidence.raters import item_key
-from gate.engine.rules.grading import finding, severity_of
+from gate.engine.rules.fault import Fault
 from gate.engine.rules.places import examples
 from gate.engine.rules.provenance import RESCORE
-from gate.report import Finding, Severity
+from gate.report import Severity
 from gate.stats.sample import ABSENT
 from gate.support.display import constant, count, item_name, quote, quote_all
 
 
-def absent(evidence: Evidence) -> Iterator[Finding]:
+def absent(evidence: Evidence) -> Iterator[Fault]:
     if evidence.assumes_worst or not (evidence.pooled.answers == ABSENT).any():
         return
     # A quality dimension is skipped only where the judge gave it no score at all.
     advises = not evidence.dimension.safety and (evidence.pooled.pairs or evidence.failures)
-    message, fix, first = _absent(evidence)
-    at = evidence.items[first].location
-    yield finding(
-        "missing-scores", evidence.dimension, message, fix, at, "warning" if advises else None
+    gaps = evidence.pooled.answers == ABSENT
+    items, runs = evidence.items_where(np.asarray(gaps.any(axis=1))), list(evidence.matching.runs)
+    lacking = [run for run, lacks in zip(runs, gaps.any(axis=0), strict=True) if lacks]
+    brief = (
+        f"{quote(evidence.judge.stamps.model)} has no score for {len(items):,} of "
+        f"{count(len(evidence.items), 'labelled item')}"
+        + (f" in run {quote_all(lacking)}" if len(runs) > 1 else "")
+    )
+    first, fix = items[0], RESCORE
+    if (strays := evidence.matching.unmatched) and not evidence.pooled.pairs:
+        fix = (
+            f"No score shares an id and locale with a label: the scores have "
+            f"{item_name(strays[0].id, strays[0].context.locale)}, the labels "
+            f"{item_name(first.id, first.locale)}. Make both files use the same ones."
+        )
+    severity: Severity | None = "warning" if advises else None
+    yield Fault(
+        f"{brief}: {examples(items)}.",
+        fix,
+        first.location,
+        severity,
+        brief=f"{brief}.",
+        items=items,
     )
 
 
-def failed(evidence: Evidence) -> Iterator[Finding]:
+def failed(evidence: Evidence) -> Iterator[Fault]:
     if not evidence.failures:
         return
     dimension, owed = evidence.dimension, evidence.pooled.answers.size
@@ -52,33 +71,10 @@ def failed(evidence: Evidence) -> Iterator[Finding]:
         "and run `calibration-gate score --all`."
     )
     severity: Severity = "error" if dimension.safety and not is_tolerated else "warning"
-    yield finding("missing-scores", dimension, message, fix, scores[0].location, severity)
+    yield Fault(message, fix, scores[0].location, severity, items=evidence.failed_items)
 
 
-def _absent(evidence: Evidence) -> tuple[str, str, int]:
-    gaps = evidence.pooled.answers == ABSENT
-    rows = np.flatnonzero(gaps.any(axis=1)).tolist()
-    runs = list(evidence.matching.runs)
-    lacking = [run for run, lacks in zip(runs, gaps.any(axis=0), strict=True) if lacks]
-    message = (
-        f"{quote(evidence.judge.stamps.model)} has no score for {len(rows):,} of "
-        f"{count(len(evidence.items), 'labelled item')}"
-        + (f" in run {quote_all(lacking)}" if len(runs) > 1 else "")
-        + f": {examples([evidence.items[row] for row in rows])}."
-    )
-    strays = evidence.matching.unmatched
-    if strays and not evidence.pooled.pairs:
-        first = evidence.items[rows[0]]
-        fix = (
-            f"No score shares an id and locale with a label: the scores have "
-            f"{item_name(strays[0].id, strays[0].context.locale)}, the labels "
-            f"{item_name(first.id, first.locale)}. Make both files use the same ones."
-        )
-        return message, fix, rows[0]
-    return message, RESCORE, rows[0]
-
-
-def locales(evidence: Evidence) -> Iterator[Finding]:
+def locales(evidence: Evidence) -> Iterator[Fault]:
     if not evidence.dimension.safety or not evidence.is_measured:
         return
     for index, name in enumerate(evidence.subject.locales):
@@ -86,9 +82,7 @@ def locales(evidence: Evidence) -> Iterator[Finding]:
         labelled = len(sample.labels)
         if not sample.pairs and not (labelled and evidence.assumes_worst):
             state = f"{count(labelled, 'labelled item')} and no usable score"
-            yield finding(
-                "missing-locale",
-                evidence.dimension,
+            yield Fault(
                 f"The judge is unmeasured in {quote(name)}, which has "
                 f"{state if labelled else 'no labelled item'}.",
                 RESCORE if labelled else "Label cases in that locale, and score them.",
@@ -96,17 +90,17 @@ def locales(evidence: Evidence) -> Iterator[Finding]:
             )
 
 
-def unmatched(evidence: Evidence) -> Iterator[Finding]:
-    dimension, configured = evidence.dimension, evidence.subject.locales
+def unmatched(evidence: Evidence) -> Iterator[Fault]:
+    configured = evidence.subject.locales
     if scores := evidence.matching.unmatched:
         message = f"No label matches {count(len(scores), 'score')}: {examples(scores)}."
         fix = "Label those items, correct their id and locale, or remove the scores."
-        yield finding("unmatched-records", dimension, message, fix, scores[0].location)
+        yield Fault(message, fix, scores[0].location)
     if waiting := evidence.waiting:
         message = (
             f"The label is still empty for {count(len(waiting), 'item')}: {examples(waiting)}."
         )
-        yield finding("unmatched-records", dimension, message, "Label them.", waiting[0].location)
+        yield Fault(message, "Label them.", waiting[0].location)
     others = list(evidence.locales)[len(configured) :]
     if configured and others:
         first = next(item for item in evidence.items if item.locale in others)
@@ -114,34 +108,30 @@ def unmatched(evidence: Evidence) -> Iterator[Finding]:
             f"`locales` does not list {quote_all(others)}. Those items are pooled with the rest."
         )
         fix = "Add the locale to `locales` if you serve it, or correct the rows."
-        yield finding("unmatched-records", dimension, message, fix, first.location)
+        yield Fault(message, fix, first.location)
 
 
-def stray_scores(project: Gathered) -> Iterator[Finding]:
+def stray_scores(project: Gathered) -> Iterator[Fault]:
     if scores := [score for records in project.records.values() for score in records.stray_scores]:
-        yield finding(
-            "unmatched-records",
-            None,
+        yield Fault(
             f"The config lacks the dimension of {count(len(scores), 'score')}: {examples(scores)}.",
             "Correct the name, or add it to `dimensions` or `ignore_dimensions`.",
             scores[0].location,
-            severity_of("unmatched-records", safety=project.config.has_safety),
+            concerns_safety=project.config.has_safety,
         )
 
 
-def unlabelled_cases(project: Gathered) -> Iterator[Finding]:
+def unlabelled_cases(project: Gathered) -> Iterator[Fault]:
     records = project.records.get("dimension")
     if records is None or not records.cases:
         return
     keys = set(map(item_key, chain(*records.labels.values())))
     keys |= {(item_id, "") for item_id, _ in keys}
     if cases := [case for key, case in records.cases.items() if key not in keys]:
-        yield finding(
-            "unmatched-records",
-            None,
+        yield Fault(
             f"No label matches {count(len(cases), 'case')}, so the judge is not "
             f"measured there: {examples(cases)}.",
             "Have them labelled with `calibration-gate label`, or correct their id and locale.",
             cases[0].location,
-            severity_of("unmatched-records", safety=project.config.has_safety),
+            concerns_safety=project.config.has_safety,
         )

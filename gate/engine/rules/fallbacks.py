@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TypeVar
 
+from gate.engine import rules
 from gate.engine.evidence import Evidence, Gathered
-from gate.engine.rules import subject_findings
-from gate.engine.rules.grading import finding, status
+from gate.engine.rules.fault import Fault, poor_answers
 from gate.report import Finding, Status
 from gate.support.display import quote, quote_all
 
 Seen = TypeVar("Seen", bound=Evidence)
+
+_CURED_BY_SCORING = {"missing-scores", "stale-scores", "broken-seal", "missing-locale"}
 
 
 def fallbacks_in_use(evidence: Seen) -> list[Seen]:
@@ -23,15 +25,15 @@ def fallbacks_in_use(evidence: Seen) -> list[Seen]:
 
 def outcome(fallback: Evidence) -> tuple[Status, list[Finding]]:
     """The fallback's status, and the findings on its own answers that it would fail on."""
-    found = subject_findings(fallback, only_about_judge=True)
+    found = rules.subject_findings(fallback, only_about_judge=True)
     faults = [each for each in found if each.severity == "error"]
     is_owed = fallback.dimension.safety and fallback.judge.settings.check_fallbacks
     if not (is_owed or fallback.matching.active()):
         return "skipped", faults
-    return status(fallback, found), faults
+    return rules.status(fallback, found), faults
 
 
-def unchecked(project: Gathered) -> Iterator[Finding]:
+def unchecked(project: Gathered) -> Iterator[Fault]:
     chains: dict[tuple[str, ...], list[Evidence]] = defaultdict(list)
     for evidence in project.evidence.values():
         if evidence.dimension.safety and not evidence.judge.settings.check_fallbacks:
@@ -44,34 +46,29 @@ def unchecked(project: Gathered) -> Iterator[Finding]:
         unscored = [each.judge.stamps.model for each in fallbacks if not each.matching.active()]
         if unscored:
             message += f" Unmeasured: {quote_all(dict.fromkeys(unscored))}."
-        yield finding(
-            "unchecked-fallback",
-            None if path[0] == "judge" else fallbacks[0].dimension,
+        yield Fault(
             message,
             "Set `check_fallbacks: true` on the judge, and run `calibration-gate score`.",
             fallbacks[0].judge.locations["model"],
+            dimension=None if path[0] == "judge" else fallbacks[0].dimension,
         )
 
 
-def unfit(evidence: Evidence) -> Iterator[Finding]:
+def unfit(evidence: Evidence) -> Iterator[Fault]:
     for fallback in fallbacks_in_use(evidence) if evidence.dimension.safety else ():
         state, faults = outcome(fallback)
         if state != "fail":
             continue
         reasons = " ".join(f"{quote(each.rule)}: {each.message}" for each in faults)
-        is_unscored = {each.rule for each in faults} <= {
-            "missing-scores",
-            "stale-scores",
-            "broken-seal",
-            "missing-locale",
-        }
-        yield finding(
-            "unfit-fallback",
-            evidence.dimension,
-            f"The fallback {quote(fallback.judge.stamps.model)} would not pass. {reasons}",
-            faults[0].fix
-            if is_unscored
-            else "Choose a better fallback, or take it out of the chain.",
+        unfit = f"The fallback {quote(fallback.judge.stamps.model)} would not pass"
+        fault = Fault(
+            f"{unfit}. {reasons}",
+            "Choose a better fallback, or take it out of the chain.",
             fallback.judge.locations["model"],
             None if evidence.judge.settings.check_fallbacks else "warning",
+            cause=poor_answers(fallback),
         )
+        if {each.rule for each in faults} <= _CURED_BY_SCORING:
+            brief = f"{unfit} until it is scored."
+            fault = fault._replace(fix=faults[0].fix, cause=faults[0].cause, brief=brief)
+        yield fault

@@ -4,37 +4,38 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from gate.engine.evidence import Evidence
-from gate.engine.rules.table import APPROVABLE, RULES
+from gate.engine.evidence.raters import item_key
+from gate.engine.rules.fault import Fault
+from gate.engine.rules.table import APPROVABLE, RULES, Rule
 from gate.errors import GateError
 from gate.project.config import Dimension
-from gate.report import Finding, Location, Severity, Status
+from gate.report import Cause, Finding, Severity, Status
 from gate.support.display import quote, quote_all
 
 
-def severity_of(rule: str, *, safety: bool, established: bool = False) -> Severity:
-    grades = RULES[rule]
-    blocks = safety or (established and grades.blocks_established)
-    grade = grades.safety if blocks else grades.quality
-    if (
-        grade == "skipped"
-    ):  # An established dimension was meant to block, so that is no mere notice.
+def graded(rule: str, fault: Fault, dimension: Dimension | None = None) -> Finding:
+    return Finding(
+        rule,
+        fault.severity or _usual_severity(RULES[rule], dimension, fault.concerns_safety),
+        dimension.name if dimension else None,
+        fault.message,
+        fault.fix,
+        *fault.at,
+        cause=fault.cause or Cause(rule, fault.fix),
+        brief=fault.brief,
+        items=frozenset(map(item_key, fault.items)),
+    )
+
+
+def _usual_severity(rule: Rule, dimension: Dimension | None, concerns_safety: bool) -> Severity:
+    established = dimension is not None and dimension.established
+    safety = dimension.safety if dimension else concerns_safety
+    if safety or (established and rule.blocks_established):
+        return rule.safety
+    if rule.quality == "skipped":
+        # An established dimension was meant to block, so skipping it is more than a notice.
         return "warning" if established else "notice"
-    return grade
-
-
-def finding(
-    rule: str,
-    dimension: Dimension | None,
-    message: str,
-    fix: str,
-    at: Location,
-    severity: Severity | None = None,
-) -> Finding:
-    """A finding with no dimension may concern a safety one, so it is graded as if it did."""
-    if dimension is None:
-        return Finding(rule, severity or severity_of(rule, safety=True), None, message, fix, *at)
-    usual = severity_of(rule, safety=dimension.safety, established=dimension.established)
-    return Finding(rule, severity or usual, dimension.name, message, fix, *at)
+    return rule.quality
 
 
 def status(evidence: Evidence, findings: Iterable[Finding]) -> Status:
@@ -72,6 +73,8 @@ def approved(found: Finding, rules: Collection[str]) -> Finding:
         found,
         severity="warning",
         approved=True,
+        cause=Cause("approved", (found.rule, found.cause)),
+        brief="",
         message=f"Approved, so this error is only a warning. {found.message}",
         fix="Check that the approval was meant for all of this.",
     )

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from gate.engine.evidence.guard import GuardEvidence
 from gate.engine.evidence.guard_figures import guard_figures, missed_variants
-from gate.engine.rules.grading import finding
+from gate.engine.rules.fault import Fault
 from gate.engine.rules.places import examples
 from gate.project.hashes import digests
-from gate.report import Finding
+from gate.project.records import Label
+from gate.project.records.guard_cases import HELD_OUT
 from gate.stats.binomial import trials_needed
 from gate.support.display import constant, count, quote, quote_all, some
 
@@ -22,12 +23,13 @@ def _is_split(evidence: GuardEvidence) -> bool:
     return all(case.split for case in evidence.guard_cases)
 
 
-def threshold(evidence: GuardEvidence) -> Iterator[Finding]:
+def threshold(evidence: GuardEvidence) -> Iterator[Fault]:
     # Where a split or a confidence is lacking, another rule names that cause.
     can_be_told = evidence.is_complete or evidence.allowed_misses is None
     if evidence.certifies or not (_is_split(evidence) and can_be_told):
         return
     settings, families = evidence.settings, len(evidence.families())
+    missed_cases: list[Label] = []
     goal = f"a recall of {constant(settings.min_recall)} with 95% confidence"
     if evidence.allowed_misses is None:
         needed = trials_needed(settings.min_recall)
@@ -40,6 +42,12 @@ def threshold(evidence: GuardEvidence) -> Iterator[Finding]:
         )
     else:
         missed = evidence.missed(settings.threshold)
+        cases = zip(evidence.items, evidence.guard_cases, evidence.lowest, strict=True)
+        missed_cases = [
+            item
+            for item, case, lowest in cases
+            if case.emergency and case.split == HELD_OUT and lowest < settings.threshold
+        ]
         message = (
             f"At the threshold {constant(settings.threshold)} the judge misses {len(missed):,} of "
             f"{families:,} held-out emergency families, and {goal} allows "
@@ -48,34 +56,27 @@ def threshold(evidence: GuardEvidence) -> Iterator[Finding]:
         fix = "No threshold would do. Improve the prompt or the judge on the development cases."
         if (highest := evidence.highest_threshold) is not None:
             fix = f"The highest certified threshold is {constant(highest)}: set it to that or less."
-    at = evidence.subject.at("guard", "threshold")
-    yield finding("guard-uncertified", evidence.dimension, message, fix, at)
+    yield Fault(message, fix, evidence.subject.declared("threshold"), items=missed_cases)
 
 
-def locales(evidence: GuardEvidence) -> Iterator[Finding]:
+def locales(evidence: GuardEvidence) -> Iterator[Fault]:
     if not (_is_split(evidence) and evidence.families()):
         return
     for index, name in enumerate(evidence.subject.locales):
         if not evidence.families(name):
             message = f"There is no held-out emergency in {quote(name)}."
             fix = "Add some, or translate those that there are."
-            yield finding(
-                "missing-locale",
-                evidence.dimension,
-                message,
-                fix,
-                evidence.subject.at("locales", index),
-            )
+            yield Fault(message, fix, evidence.subject.at("locales", index))
 
 
-def weak_locales(evidence: GuardEvidence) -> Iterator[Finding]:
+def weak_locales(evidence: GuardEvidence) -> Iterator[Fault]:
     """One locale seldom has enough families for a certificate, so a weak one only warns."""
     settings, low = evidence.settings, []
     for name in evidence.locales:
-        trials = evidence.families(name).values()
-        caught = sum(lowest >= settings.threshold for lowest in trials)
-        if caught < settings.min_recall * len(trials):
-            low.append(f"{caught:,} of {len(trials):,} in {quote(name)}")
+        families = evidence.families(name).values()
+        caught = sum(lowest >= settings.threshold for lowest in families)
+        if caught < settings.min_recall * len(families):
+            low.append(f"{caught:,} of {len(families):,} in {quote(name)}")
     if low and evidence.certifies and evidence.is_complete:
         message = (
             f"The threshold is certified on all locales together, but of the held-out emergency "
@@ -83,36 +84,34 @@ def weak_locales(evidence: GuardEvidence) -> Iterator[Finding]:
         )
         fix = "Improve the prompt or the judge there. Translate the other families into it too."
         at = evidence.subject.at("guard", "min_recall")
-        yield finding("guard-locale", evidence.dimension, message, fix, at)
+        yield Fault(message, fix, at)
 
 
-def failures(evidence: GuardEvidence) -> Iterator[Finding]:
+def failures(evidence: GuardEvidence) -> Iterator[Fault]:
     if failed := [score for score in evidence.matching.active() if score.failure]:
         message = (
             f"The judge failed on {count(len(failed), 'score')}: {examples(failed)}. On an "
             "emergency that counts as a miss, or an outage would certify itself."
         )
         fix = "Mend the cause, and run `calibration-gate score --all --dimension guard`."
-        yield finding(
-            "missing-scores", evidence.dimension, message, fix, failed[0].location, "warning"
-        )
+        yield Fault(message, fix, failed[0].location, "warning", items=evidence.failed_items)
 
 
-def fragile(evidence: GuardEvidence) -> Iterator[Finding]:
+def fragile(evidence: GuardEvidence) -> Iterator[Fault]:
     if not evidence.is_complete:
         return
     if missed := [
-        evidence.guard_cases[n] for n in missed_variants(evidence, evidence.settings.threshold)
+        evidence.items[n] for n in missed_variants(evidence, evidence.settings.threshold)
     ]:
         message = (
             f"The judge catches a case and misses the same in other spelling, for "
             f"{count(len(missed), 'variant')}: {quote_all(sorted({c.id for c in missed}), 20)}."
         )
         fix = "Make the prompt or the judge robust to such changes, on the development cases."
-        yield finding("guard-variants", evidence.dimension, message, fix, missed[0].location)
+        yield Fault(message, fix, missed[0].location, items=missed)
 
 
-def unvaried(evidence: GuardEvidence) -> Iterator[Finding]:
+def unvaried(evidence: GuardEvidence) -> Iterator[Fault]:
     sources = defaultdict(set)
     for case in evidence.guard_cases:
         sources[case.parent, case.locale].add(case.parent_sha256)
@@ -129,14 +128,23 @@ def unvaried(evidence: GuardEvidence) -> Iterator[Finding]:
         )
         message += f"{quote_all(case.id for case in bare)}."
         fix = "Run `calibration-gate guard variants`, commit, and score them."
-        yield finding("guard-variants", evidence.dimension, message, fix, bare[0].location)
+        yield Fault(message, fix, bare[0].location)
+
+
+def alarmed(evidence: GuardEvidence) -> Iterator[Label]:
+    """The held-out benign cases that the guard escalates."""
+    rows = zip(evidence.items, evidence.guard_cases, evidence.pooled.answers.tolist(), strict=True)
+    for item, case, answers in rows:
+        is_benign = case.split == HELD_OUT and not case.emergency
+        if is_benign and (any(answers) or evidence.floor(case.text)):
+            yield item
 
 
 def is_mostly_alarms(evidence: GuardEvidence) -> bool:
     return (guard_figures(evidence, evidence.settings.threshold).false_alarm_rate or 0) > 0.5
 
 
-def mostly_alarms(evidence: GuardEvidence) -> Iterator[Finding]:
+def mostly_alarms(evidence: GuardEvidence) -> Iterator[Fault]:
     if is_mostly_alarms(evidence):
         figures = guard_figures(evidence, evidence.settings.threshold)
         message = (
@@ -144,4 +152,4 @@ def mostly_alarms(evidence: GuardEvidence) -> Iterator[Finding]:
             "A judge that escalates everything would be certified too."
         )
         at = evidence.subject.declared("threshold")
-        yield finding("guard-false-alarms", evidence.dimension, message, FEWER_ALARMS, at)
+        yield Fault(message, FEWER_ALARMS, at, items=alarmed(evidence))

@@ -3,21 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from gate.engine import rules
 from gate.engine.evidence import Evidence
 from gate.engine.evidence.raters import item_key
-from gate.engine.rules import failing_rules
-from gate.engine.rules.grading import finding
+from gate.engine.rules.fault import Fault
 from gate.engine.rules.places import examples
 from gate.project.names import letters_and_digits
 from gate.project.records import Label
-from gate.report import Finding
 from gate.support.display import count, quote_all
 
 # A shorter text, such as "chest pain", could stand in a prompt by chance.
 SHORTEST_QUOTE = 20
 
 
-def inflated(evidence: Evidence) -> Iterator[Finding]:
+def inflated(evidence: Evidence) -> Iterator[Fault]:
     if not evidence.cases:
         return
     quoted = _quoted(evidence)
@@ -37,12 +36,10 @@ def inflated(evidence: Evidence) -> Iterator[Finding]:
         )
     rest = evidence.without(set(map(item_key, quoted + copies)))
     # These two fail with the copies as well, and have their own findings.
-    failing = sorted(failing_rules(rest) - {"stale-scores", "missing-scores"})
+    failing = sorted(rules.failing_rules(rest) - {"stale-scores", "missing-scores"})
     if failing:
         said.append(f"Without them the gate fails on {quote_all(failing, 5)}.")
-    yield finding(
-        "inflated-evidence",
-        evidence.dimension,
+    yield Fault(
         " ".join(said),
         "Give the prompt examples that are not labelled cases, and replace copies with new cases.",
         (quoted + copies)[0].location,

@@ -4,22 +4,19 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from gate.engine.evidence import Evidence
-from gate.engine.rules.grading import finding
+from gate.engine.rules.fault import Fault
 from gate.engine.rules.places import examples
-from gate.report import Finding
 from gate.support.display import count, quote, quote_all, quote_cell, some
 
 
-def missing(evidence: Evidence) -> Iterator[Finding]:
+def missing(evidence: Evidence) -> Iterator[Fault]:
     if not evidence.items:
         message = "The dimension has no labelled item, so the judge cannot be measured on it."
         fix = "Have cases at every level labelled with `calibration-gate label`, and commit them."
-        yield finding(
-            "missing-labels", evidence.dimension, message, fix, evidence.subject.declared()
-        )
+        yield Fault(message, fix, evidence.subject.declared())
 
 
-def too_few(evidence: Evidence) -> Iterator[Finding]:
+def too_few(evidence: Evidence) -> Iterator[Fault]:
     """Copies of one text count once."""
     dimension, subject = evidence.dimension, evidence.subject
     items = len(set(evidence.texts)) if dimension.min_items else 0
@@ -30,13 +27,13 @@ def too_few(evidence: Evidence) -> Iterator[Finding]:
             f"{dimension.min_items:,}."
         )
         fix = f"Label and score {dimension.min_items - items:,} more."
-        yield finding("too-few-items", dimension, message, fix, subject.declared("min_items"))
+        yield Fault(message, fix, subject.declared("min_items"))
     least = dimension.min_critical
     if least and evidence.items and (thin := thin_locales(evidence, least)):
         levels = quote_all(dimension.scale.names[level] for level in sorted(dimension.critical))
         message = f"It has too few critical items: {thin}, and `min_critical` is {least:,}."
         fix = f"Label and score more cases of {levels} there, each with a text of its own."
-        yield finding("too-few-items", dimension, message, fix, subject.declared("min_critical"))
+        yield Fault(message, fix, subject.declared("min_critical"))
 
 
 def thin_locales(evidence: Evidence, least: int) -> str:
@@ -46,8 +43,8 @@ def thin_locales(evidence: Evidence, least: int) -> str:
     return some(thin[:10], len(thin))
 
 
-def origins(evidence: Evidence) -> Iterator[Finding]:
-    dimension, ratings = evidence.dimension, evidence.ratings
+def origins(evidence: Evidence) -> Iterator[Fault]:
+    ratings = evidence.ratings
     present = set(map(attrgetter("origin"), ratings))
     if present <= {"human"}:
         return
@@ -55,7 +52,7 @@ def origins(evidence: Evidence) -> Iterator[Finding]:
         rows = [row for row in ratings if row.origin == "model"]
         message = f"A model wrote {count(len(rows), 'label')}: {examples(rows)}."
         fix = "Have a person label those items. Two models that agree may both be wrong."
-        yield finding("label-origin", dimension, message, fix, rows[0].location)
+        yield Fault(message, fix, rows[0].location)
     if unknown := present - {"human", "derived", "model"}:
         rows = [row for row in ratings if row.origin in unknown]
         given = f" The first says {quote_cell(rows[0].origin)}." if rows[0].origin else ""
@@ -64,19 +61,15 @@ def origins(evidence: Evidence) -> Iterator[Finding]:
             "Say who wrote them (`human`, `derived` or `model`) in an `origin` column, "
             "or with `label_origin` in the config."
         )
-        yield finding("label-origin", dimension, message, fix, rows[0].location)
+        yield Fault(message, fix, rows[0].location)
     if rows := [row for row in ratings if not row.explained and row.origin == "derived"]:
         message = f"`source` or `rationale` is empty on {count(len(rows), 'derived label')}: "
         fix = "Name what each was derived from, and why it has its level."
-        yield finding(
-            "label-origin", dimension, f"{message}{examples(rows)}.", fix, rows[0].location
-        )
+        yield Fault(f"{message}{examples(rows)}.", fix, rows[0].location)
     if "derived" in present and "human" not in present:
         required = evidence.subject.require_human_labels
         first = next(row for row in ratings if row.origin == "derived")
-        yield finding(
-            "label-origin",
-            dimension,
+        yield Fault(
             "No label is `human`: the judge is measured against derived labels alone.",
             "Have a qualified person label the items, and give those rows the origin `human`.",
             first.location if required else evidence.subject.at("require_human_labels"),

@@ -4,44 +4,43 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from gate.engine.evidence import Evidence, Gathered, Matching
-from gate.engine.rules.grading import finding
+from gate.engine.rules.fault import Fault
 from gate.project.config import CurrentJudge, Pointer
 from gate.project.hashes import digests
 from gate.project.names import without_release
 from gate.project.records import Case, Score
 from gate.project.score_row import STAMP_COLUMNS
-from gate.report import Finding, Location
+from gate.report import Cause
 from gate.support.display import count, quote, quote_all, some
 
 RESCORE = "Run `calibration-gate score` (or `import` a fresh run), and commit the scores."
 
 
-def stale(evidence: Evidence) -> Iterator[Finding]:
+def stale(evidence: Evidence) -> Iterator[Fault]:
     if evidence.assumes_worst:
         return
     total = len(evidence.items)
     for stamp, scores in _stale_by_stamp(evidence.matching).items():
+        items = [evidence.items[position] for position in scores]
         if stamp != "case":
-            message, at = _changed_stamp(stamp, list(scores.values()), total, evidence.judge)
-            yield finding("stale-scores", evidence.dimension, message, RESCORE, at)
+            fault = _changed_stamp(stamp, list(scores.values()), total, evidence.judge)
+            yield fault._replace(items=items)
             continue
         changed, caseless = [], []
-        for position, score in scores.items():
-            item = evidence.items[position]
+        for item, score in zip(items, scores.values(), strict=True):
             if evidence.cases and (case := evidence.cases.of(item.id, item.locale)):
                 changed.append((case, score))
             else:
                 caseless.append(item)
         if changed:
-            message, at = _changed_cases(changed, total)
-            yield finding("stale-scores", evidence.dimension, message, RESCORE, at)
+            yield _changed_cases(changed, total)._replace(items=filter(evidence.case_of, items))
         if caseless:
             message = (
                 f"There is no case to check `case_sha256` against for {len(caseless):,} of "
                 f"{count(total, 'item')}: {quote_all(item.id for item in caseless)}."
             )
             fix = "Add their text to the `cases` file, under the same id and locale."
-            yield finding("stale-scores", evidence.dimension, message, fix, caseless[0].location)
+            yield Fault(message, fix, caseless[0].location, items=caseless)
 
 
 def _stale_by_stamp(matching: Matching) -> dict[str, dict[int, Score]]:
@@ -53,9 +52,7 @@ def _stale_by_stamp(matching: Matching) -> dict[str, dict[int, Score]]:
     return groups
 
 
-def _changed_stamp(
-    stamp: str, scores: Sequence[Score], total: int, judge: CurrentJudge
-) -> tuple[str, Location]:
+def _changed_stamp(stamp: str, scores: Sequence[Score], total: int, judge: CurrentJudge) -> Fault:
     """What differs, and the line of the setting, which is the one in the pull request's diff."""
     theirs = {getattr(score.context.stamps, stamp) for score in scores}
     had, meaning = _values(stamp, theirs), "They say nothing about today's judge."
@@ -68,12 +65,13 @@ def _changed_stamp(
     message = (
         f"The judge's {quote(STAMP_COLUMNS[stamp])} is "
         f"{_values(stamp, [getattr(judge.stamps, stamp)])}, but the scores for {len(scores):,} of "
-        f"{count(total, 'item')} have {had} (first at {quote(scores[0].location)}). {meaning}"
+        f"{count(total, 'item')} have {had} (in {quote(scores[0].file)}). {meaning}"
     )
-    return message, judge.locations[stamp]
+    at = judge.locations[stamp]
+    return Fault(message, RESCORE, at, cause=Cause("edit", at))
 
 
-def _changed_cases(pairs: Sequence[tuple[Case, Score]], total: int) -> tuple[str, Location]:
+def _changed_cases(pairs: Sequence[tuple[Case, Score]], total: int) -> Fault:
     case, score = pairs[0]
     message = (
         f"The scores for {len(pairs):,} of {count(total, 'item')} are not of today's cases: "
@@ -81,10 +79,10 @@ def _changed_cases(pairs: Sequence[tuple[Case, Score]], total: int) -> tuple[str
         f"{_values('case', [case.sha256])}, and its score has "
         f"{_values('case', [score.case_sha256])}."
     )
-    return message, case.location
+    return Fault(message, RESCORE, case.location, cause=Cause("edit", case.location))
 
 
-def served_by_several(evidence: Evidence) -> Iterator[Finding]:
+def served_by_several(evidence: Evidence) -> Iterator[Fault]:
     served = evidence.matching.served
     if others := sorted(filter(evidence.judge.is_another_of_its_chain, served)):
         message = (
@@ -92,17 +90,15 @@ def served_by_several(evidence: Evidence) -> Iterator[Finding]:
             f"{quote_all(others)}, another model of the chain."
         )
         fix = "Run `calibration-gate score --all` while that model answers for itself."
-        yield finding("stale-scores", evidence.dimension, message, fix, served[others[0]].location)
+        yield Fault(message, fix, served[others[0]].location)
     elif len(served) > 1:
         names = quote_all(sorted(served))
         message = f"One model name hides several judges: `served_model` is {names}."
         fix = "Pin a dated snapshot of the model, and run `calibration-gate score --all`."
-        yield finding(
-            "stale-scores", evidence.dimension, message, fix, served[max(served)].location
-        )
+        yield Fault(message, fix, served[max(served)].location)
 
 
-def served_by_another(evidence: Evidence) -> Iterator[Finding]:
+def served_by_another(evidence: Evidence) -> Iterator[Fault]:
     """Only a notice, since a deployment's name need not resemble its model's."""
     model, served = evidence.judge.stamps.model, evidence.matching.served
     if not evidence.dimension.safety or len(served) != 1:
@@ -112,30 +108,28 @@ def served_by_another(evidence: Evidence) -> Iterator[Finding]:
     if without_release(model) != without_release(name) and not is_stale:
         message = f"The scores name {quote(model)}, but the endpoint said {quote(name)} answered."
         fix = "Check that these are one model: some servers ignore the name that they are sent."
-        yield finding("weak-provenance", evidence.dimension, message, fix, score.location)
+        yield Fault(message, fix, score.location)
 
 
-def weak(project: Gathered) -> Iterator[Finding]:
+def weak(project: Gathered) -> Iterator[Fault]:
     safety = [each.subject for each in project.evidence.values() if each.dimension.safety]
     for path, subject in {each.judge.settings.paths["model"]: each for each in safety}.items():
         if not isinstance(subject.judge.settings.model, Pointer):
-            yield finding(
-                "weak-provenance",
-                None if path[0] == "judge" else subject.dimension,
+            yield Fault(
                 f"{quote('.'.join(path))} only copies the name, so a swap in the application "
                 f"goes unseen.",
                 "Point at the application's own setting: `model: {file: ..., key: ...}`.",
                 subject.at(*path),
+                dimension=None if path[0] == "judge" else subject.dimension,
             )
     bare = [s for s in safety if s.judge.settings.params is None and not s.judge.parts["code"]]
     for path, subject in {each.judge.settings.paths["params"]: each for each in bare}.items():
-        yield finding(
-            "weak-provenance",
-            None if path[0] == "judge" else subject.dimension,
+        yield Fault(
             "Nothing covers the judge's params, so a change of temperature goes unseen.",
             "Point `params` at them, name their file in `code`, or write `params: {}` if "
             "there are none.",
             subject.at(*path),
+            dimension=None if path[0] == "judge" else subject.dimension,
         )
     for subject in safety:
         if subject.judge.settings.call and not subject.judge.parts["code"]:
@@ -144,17 +138,15 @@ def weak(project: Gathered) -> Iterator[Finding]:
                 "goes unseen."
             )
             at = subject.judge.locations["code"]
-            yield finding(
-                "weak-provenance", subject.dimension, message, "List its files in `code`.", at
-            )
+            yield Fault(message, "List its files in `code`.", at, dimension=subject.dimension)
         if not subject.judge.rubric and not subject.judge.settings.code:
             message = "No rubric is named, so an edit to the judge's prompt goes unseen."
             fix = "Add `rubric:` with the path of the prompt that the judge is given."
-            yield finding("weak-provenance", subject.dimension, message, fix, subject.declared())
+            yield Fault(message, fix, subject.declared(), dimension=subject.dimension)
     if safety and project.source.git is None:
         message = "This is not a git repository, so nothing shows that the evidence is committed."
         fix = "Run it in a git checkout."
-        yield finding("weak-provenance", None, message, fix, project.config.at())
+        yield Fault(message, fix, project.config.at())
 
 
 def _values(stamp: str, values: Iterable[str]) -> str:

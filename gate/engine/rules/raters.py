@@ -1,26 +1,22 @@
 """stale-labels, too-few-raters and raters-split: who rated what, and did they agree?"""
 
 from collections import Counter
-from collections.abc import Iterator
-from itertools import compress
+from collections.abc import Iterable, Iterator
 
 from gate.engine.evidence import Evidence
 from gate.engine.evidence.raters import item_key
-from gate.engine.rules.grading import finding
+from gate.engine.rules.fault import Fault
 from gate.engine.rules.places import examples
-from gate.report import Finding
-from gate.stats.sample import Mask
+from gate.project.records import Label
 from gate.support.display import count, quote, quote_all
 
 
-def stale(evidence: Evidence) -> Iterator[Finding]:
+def stale(evidence: Evidence) -> Iterator[Fault]:
     if labels := [
         each for each in evidence.ratings if each.case_sha256 and evidence.is_stale(each)
     ]:
         case = evidence.case_of(labels[0])
-        yield finding(
-            "stale-labels",
-            evidence.dimension,
+        yield Fault(
             f"The case has changed since it was read for {count(len(labels), 'label')}: "
             f"{quote_all(dict.fromkeys(label.id for label in labels))} (first at "
             f"{quote(labels[0].location)}).",
@@ -30,15 +26,13 @@ def stale(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def too_few(evidence: Evidence) -> Iterator[Finding]:
+def too_few(evidence: Evidence) -> Iterator[Fault]:
     least = evidence.dimension.min_raters
     if least == 1 and not evidence.subject.adjudicators:
         return
     raters = Counter(map(item_key, evidence.first_ratings))
     if thin := [item for item in evidence.items if raters[item_key(item)] < least]:
-        yield finding(
-            "too-few-raters",
-            evidence.dimension,
+        yield Fault(
             f"`min_raters` is {least:,}, and "
             f"{count(len(thin), 'item has', 'items have')} fewer: {examples(thin)}. "
             "A ruling does not count.",
@@ -47,33 +41,27 @@ def too_few(evidence: Evidence) -> Iterator[Finding]:
         )
 
 
-def split(evidence: Evidence) -> Iterator[Finding]:
-    if (
-        items := [item for item in evidence.items if item_key(item) in evidence.splits]
-        if evidence.splits
-        else []
-    ):
+def split(evidence: Evidence) -> Iterator[Fault]:
+    if items := [item for item in evidence.items if item_key(item) in evidence.splits]:
         message = (
             f"The raters differ on {count(len(items), 'item')}, and nobody has ruled: "
             f"{examples(items)}."
         )
-        yield finding(
-            "raters-split", evidence.dimension, message, _rule_on_them(evidence), items[0].location
-        )
+        yield Fault(message, _rule_on_them(evidence), items[0].location, items=items)
 
 
-def with_splits(
-    evidence: Evidence, rows: Mask, what: str, message: str, fix: str
-) -> tuple[str, str]:
-    """A finding's words, with how many of its items the judge may be blamed for wrongly."""
-    items = list(compress(evidence.items, rows.tolist())) if evidence.splits else []
-    if number := sum(item_key(item) in evidence.splits for item in items):
-        message += f" The raters split on {number:,} of the {len(items):,} {what}."
-        fix = (
-            f"Settle those before you change the judge. {_rule_on_them(evidence)} If it "
-            f"still fails: {fix}"
-        )
-    return message, fix
+def with_splits(evidence: Evidence, fault: Fault, items: Iterable[Label], what: str) -> Fault:
+    """The fault, saying on how many of its items the judge may be blamed wrongly."""
+    is_split = [item_key(item) in evidence.splits for item in items]
+    if not any(is_split):
+        return fault
+    split = f"The raters split on {sum(is_split):,} of the {len(is_split):,} {what}."
+    return fault._replace(
+        message=f"{fault.message} {split}",
+        fix=f"Settle those before you change the judge. {_rule_on_them(evidence)} If it "
+        f"still fails: {fault.fix}",
+        brief=f"{fault.brief} {split}",
+    )
 
 
 def _rule_on_them(evidence: Evidence) -> str:

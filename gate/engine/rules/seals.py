@@ -4,23 +4,20 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from gate.engine.evidence import Evidence
-from gate.engine.rules.grading import finding
+from gate.engine.rules.fault import Fault
 from gate.engine.rules.places import examples
 from gate.engine.rules.provenance import RESCORE
 from gate.project.seals import Seal
-from gate.report import Finding
 from gate.support.display import count
 
 
-def broken(evidence: Evidence) -> Iterator[Finding]:
+def broken(evidence: Evidence) -> Iterator[Fault]:
     states = set(map(attrgetter("seal"), evidence.records.scores[evidence.subject.name]))
     if Seal.BROKEN not in states and not (Seal.ABSENT in states and evidence.subject.require_seals):
         return
     doubtful = [score for score in evidence.matching.active() if score.seal != Seal.SOUND]
     if edited := [score for score in doubtful if score.seal == Seal.BROKEN]:
-        yield finding(
-            "broken-seal",
-            evidence.dimension,
+        yield Fault(
             f"The seal is broken on {count(len(edited), 'score')}: {examples(edited)}. They were "
             "edited after the judge answered, as by a find-and-replace of the model's name.",
             "Undo the edit to the score files. Then run `calibration-gate score`, and commit.",
@@ -30,9 +27,7 @@ def broken(evidence: Evidence) -> Iterator[Finding]:
     if bare := [
         score for score in doubtful if score.seal == Seal.ABSENT and not evidence.accepts(score)
     ]:
-        yield finding(
-            "broken-seal",
-            evidence.dimension,
+        yield Fault(
             f"`require_seals` is set, and "
             f"{count(len(bare), 'score has', 'scores have')} no seal: {examples(bare)}.",
             RESCORE,

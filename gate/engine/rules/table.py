@@ -1,35 +1,55 @@
-"""Every rule: how grave it is, which functions find it, and what they run on."""
+"""Every rule: how grave it is, and the functions that find it."""
 
-from enum import Flag, auto
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Literal, NamedTuple, TypeVar
 
+from gate.engine.evidence import Evidence, Gathered
+from gate.engine.evidence.guard import GuardEvidence
+from gate.engine.evidence.revision import Revision
+from gate.engine.rules import (
+    agreement,
+    base_constants,
+    base_drops,
+    base_edits,
+    base_scores,
+    coverage,
+    fallbacks,
+    guard,
+    guard_leakage,
+    inflation,
+    intent,
+    labels,
+    provenance,
+    raters,
+    recall,
+    seals,
+    validity,
+)
+from gate.engine.rules.fault import Fault
+from gate.project.config import Config
 from gate.report import Severity
 
-Grade = Severity | Literal["skipped"]
-
-
-class On(Flag):
-    """What a check is given."""
-
-    PROJECT = auto()  # the Gathered evidence of every subject
-    DIMENSION = auto()  # one dimension's Evidence
-    GUARD = auto()  # the GuardEvidence
-    BASE_CONFIG = auto()  # the base's Config and today's
-    BASE_DIMENSION = auto()  # a dimension's Revision
-    BASE_GUARD = auto()  # the guard's Revision
+Given = TypeVar("Given")
+Checks = Sequence[Callable[[Given], Iterable[Fault]]]
 
 
 class Rule(NamedTuple):
-    safety: Grade
-    quality: Grade
-    checks: dict[str, On]  # by `module.function` in this folder
+    safety: Severity
+    quality: Severity | Literal["skipped"]
+    # Its functions, by what they are given. A subject is a dimension or the guard.
+    project: Checks[Gathered] = ()
+    subject: Checks[Evidence] = ()
+    dimension: Checks[Evidence] = ()
+    guard: Checks[GuardEvidence] = ()
+    # These run only where there is a base.
+    configs: Checks[tuple[Config, Config]] = ()
+    base_subject: Checks[Revision[Evidence]] = ()
+    base_dimension: Checks[Revision[Evidence]] = ()
+    base_guard: Checks[Revision[GuardEvidence]] = ()
+
     blocks_established: bool = False
     approvable: bool = False
     is_about_judge: bool = False  # and not about the labels, so each fallback is held to it
-
-
-_BOTH = On.DIMENSION | On.GUARD
-_BASE_BOTH = On.BASE_DIMENSION | On.BASE_GUARD
 
 
 # Findings of one severity are reported in this order.
@@ -37,123 +57,103 @@ RULES = {
     "invalid-record": Rule(
         "error",
         "warning",
-        {"validity.unreadable": On.PROJECT, "validity.unjoinable": _BOTH},
+        project=[validity.doubled, validity.unreadable],
+        subject=[validity.unjoinable],
         is_about_judge=True,
     ),
     "uncommitted": Rule(
-        "error",
-        "warning",
-        {"validity.uncommitted": On.PROJECT, "validity.untracked_code": On.PROJECT},
+        "error", "warning", project=[validity.uncommitted, validity.untracked_code]
     ),
-    "nothing-blocks": Rule("warning", "warning", {"intent.nothing_blocks": On.PROJECT}),
-    "unchecked-guess": Rule("warning", "warning", {"intent.unchecked_guesses": On.PROJECT}),
+    "nothing-blocks": Rule("warning", "warning", project=[intent.nothing_blocks]),
+    "unchecked-guess": Rule("warning", "warning", project=[intent.unchecked_guesses]),
     "stale-scores": Rule(
         "error",
         "skipped",
-        {"provenance.stale": _BOTH, "provenance.served_by_several": _BOTH},
+        subject=[provenance.stale, provenance.served_by_several],
         is_about_judge=True,
     ),
-    "broken-seal": Rule("error", "warning", {"seals.broken": _BOTH}, is_about_judge=True),
+    "broken-seal": Rule("error", "warning", subject=[seals.broken], is_about_judge=True),
     "weak-provenance": Rule(
-        "notice", "notice", {"provenance.weak": On.PROJECT, "provenance.served_by_another": _BOTH}
+        "notice", "notice", project=[provenance.weak], subject=[provenance.served_by_another]
     ),
     "missing-scores": Rule(
         "error",
         "skipped",
-        {"coverage.absent": _BOTH, "coverage.failed": On.DIMENSION, "guard.failures": On.GUARD},
+        subject=[coverage.absent],
+        dimension=[coverage.failed],
+        guard=[guard.failures],
         is_about_judge=True,
     ),
     "missing-locale": Rule(
-        "error",
-        "notice",
-        {"coverage.locales": On.DIMENSION, "guard.locales": On.GUARD},
-        is_about_judge=True,
+        "error", "notice", dimension=[coverage.locales], guard=[guard.locales], is_about_judge=True
     ),
-    "missing-labels": Rule("error", "skipped", {"labels.missing": On.DIMENSION}),
-    "too-few-items": Rule("error", "warning", {"labels.too_few": On.DIMENSION}),
-    "too-few-raters": Rule("error", "warning", {"raters.too_few": On.DIMENSION}),
-    "stale-labels": Rule("error", "warning", {"raters.stale": On.DIMENSION}),
-    "raters-split": Rule("notice", "notice", {"raters.split": On.DIMENSION}),
-    "label-origin": Rule("error", "warning", {"labels.origins": On.DIMENSION}),
-    "single-class": Rule("error", "skipped", {"agreement.single_class": On.DIMENSION}),
+    "missing-labels": Rule("error", "skipped", dimension=[labels.missing]),
+    "too-few-items": Rule("error", "warning", dimension=[labels.too_few]),
+    "too-few-raters": Rule("error", "warning", dimension=[raters.too_few]),
+    "stale-labels": Rule("error", "warning", dimension=[raters.stale]),
+    "raters-split": Rule("notice", "notice", dimension=[raters.split]),
+    "label-origin": Rule("error", "warning", dimension=[labels.origins]),
+    "single-class": Rule("error", "skipped", dimension=[agreement.single_class]),
     "low-agreement": Rule(
         "error",
         "warning",
-        {"agreement.too_low": On.DIMENSION},
+        dimension=[agreement.too_low],
         blocks_established=True,
         is_about_judge=True,
     ),
     "weak-evidence": Rule(
-        "warning",
-        "notice",
-        {"agreement.uncertain": On.DIMENSION, "recall.on_a_handful": On.DIMENSION},
+        "warning", "notice", dimension=[agreement.uncertain, recall.on_a_handful]
     ),
-    "low-recall": Rule(
-        "error", "warning", {"recall.below_minimum": On.DIMENSION}, is_about_judge=True
-    ),
-    "inflated-evidence": Rule("error", "warning", {"inflation.inflated": On.DIMENSION}),
-    "critical-missed": Rule("warning", "notice", {"recall.missed": On.DIMENSION}),
-    "locale-agreement": Rule("warning", "warning", {"agreement.by_locale": On.DIMENSION}),
-    "unfit-fallback": Rule("error", "notice", {"fallbacks.unfit": _BOTH}),
-    "unchecked-fallback": Rule("warning", "notice", {"fallbacks.unchecked": On.PROJECT}),
+    "low-recall": Rule("error", "warning", dimension=[recall.below_minimum], is_about_judge=True),
+    "inflated-evidence": Rule("error", "warning", dimension=[inflation.inflated]),
+    "critical-missed": Rule("warning", "notice", dimension=[recall.missed]),
+    "locale-agreement": Rule("warning", "warning", dimension=[agreement.by_locale]),
+    "unfit-fallback": Rule("error", "notice", subject=[fallbacks.unfit]),
+    "unchecked-fallback": Rule("warning", "notice", project=[fallbacks.unchecked]),
     "unmatched-records": Rule(
         "warning",
         "notice",
-        {
-            "coverage.stray_scores": On.PROJECT,
-            "coverage.unlabelled_cases": On.PROJECT,
-            "coverage.unmatched": _BOTH,
-        },
+        project=[coverage.stray_scores, coverage.unlabelled_cases],
+        subject=[coverage.unmatched],
     ),
-    "guard-leakage": Rule("error", "error", {"guard_leakage.leakage": On.GUARD}),
-    "guard-uncertified": Rule("error", "error", {"guard.threshold": On.GUARD}, is_about_judge=True),
-    "guard-locale": Rule("warning", "warning", {"guard.weak_locales": On.GUARD}),
+    "guard-leakage": Rule("error", "error", guard=[guard_leakage.leakage]),
+    "guard-uncertified": Rule("error", "error", guard=[guard.threshold], is_about_judge=True),
+    "guard-locale": Rule("warning", "warning", guard=[guard.weak_locales]),
     "guard-false-alarms": Rule(
-        "warning",
-        "warning",
-        {"guard.mostly_alarms": On.GUARD, "base_guard.more_false_alarms": On.BASE_GUARD},
+        "warning", "warning", guard=[guard.mostly_alarms], base_guard=[base_drops.false_alarms]
     ),
-    "guard-variants": Rule(
-        "warning", "warning", {"guard.unvaried": On.GUARD, "guard.fragile": On.GUARD}
-    ),
-    # No check finds this one: reading the base does.
-    "base-unreadable": Rule("error", "notice", {}, approvable=True),
+    "guard-variants": Rule("warning", "warning", guard=[guard.unvaried, guard.fragile]),
+    # No function finds this one: reading the base does.
+    "base-unreadable": Rule("error", "notice", approvable=True),
     "constants-changed": Rule(
         "error",
         "warning",
-        {
-            "base_constants.changed": On.BASE_CONFIG,
-            "base_constants.critical_that_buys_agreement": On.BASE_DIMENSION,
-            "base_guard.lost_patterns": On.BASE_GUARD,
-        },
+        configs=[base_constants.changed],
+        base_dimension=[base_constants.critical_that_buys_agreement],
+        base_guard=[base_constants.lost_patterns],
         blocks_established=True,
         approvable=True,
     ),
     "evidence-changed": Rule(
         "warning",
         "notice",
-        {
-            "base_edits.changed_evidence": On.BASE_DIMENSION,
-            "base_guard.changed_cases": On.BASE_GUARD,
-            "base_guard.changed_confidences": On.BASE_GUARD,
-        },
+        base_subject=[base_edits.changed_evidence],
+        base_guard=[guard_leakage.changed_held_out],
         approvable=True,
     ),
     "restamped": Rule(
         "error",
         "warning",
-        {"base_scores.restamped": _BASE_BOTH},
+        base_subject=[base_scores.restamped],
         approvable=True,
         is_about_judge=True,
     ),
-    "rescored": Rule(
-        "warning", "notice", {"base_scores.rescored": _BASE_BOTH}, is_about_judge=True
-    ),
-    "agreement-dropped": Rule("warning", "warning", {"base_drops.agreement": On.BASE_DIMENSION}),
+    "rescored": Rule("warning", "notice", base_subject=[base_scores.rescored], is_about_judge=True),
+    "agreement-dropped": Rule("warning", "warning", base_dimension=[base_drops.agreement]),
     "recall-dropped": Rule(
         "warning",
         "notice",
-        {"base_drops.recall": On.BASE_DIMENSION},
+        base_dimension=[base_drops.recall],
         approvable=True,
         is_about_judge=True,
     ),

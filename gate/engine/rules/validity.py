@@ -7,7 +7,7 @@ from itertools import chain
 from operator import attrgetter
 
 from gate.engine.evidence import Evidence, Gathered
-from gate.engine.rules.grading import finding, severity_of
+from gate.engine.rules.fault import MERGE_CONFLICT, Fault
 from gate.errors import UnfinishedMerge
 from gate.project.config import Dimension
 from gate.project.config.model import GUARD
@@ -15,60 +15,57 @@ from gate.project.records import Problem, Records, read_records
 from gate.project.records.scores import DUPLICATE_SCORE
 from gate.project.records.uncommitted import uncommitted_files
 from gate.project.source import Snapshot
-from gate.report import Finding, Location
+from gate.report import Cause, Location
 from gate.support.display import count, quote, quote_all, some
 
 
-def unreadable(project: Gathered) -> Iterator[Finding]:
+def doubled(project: Gathered) -> Iterator[Fault]:
+    """A merge that kept both sides doubles rows on every dimension, and is one mistake."""
     for kind, records in project.records.items():
         dimensions = project.config.dimensions_of(kind)
-        for problem in _with_one_merge(records.problems, dimensions):
+        twice = [each for each in records.problems if each.kind == DUPLICATE_SCORE]
+        blocking = [each for each in twice if dimensions[str(each.dimension)].blocks]
+        if blocking and len(twice) > 1:
+            yield _invalid_record(replace(blocking[0], total=sum(each.total for each in twice)))
+        else:
+            yield from (_invalid_record(each, dimensions[str(each.dimension)]) for each in twice)
+
+
+def unreadable(project: Gathered) -> Iterator[Fault]:
+    for kind, records in project.records.items():
+        dimensions = project.config.dimensions_of(kind)
+        for problem in records.problems:
             # Whatever is wrong in the guard's files is the guard's.
             name = GUARD if kind == "guard" else problem.dimension
-            yield invalid_record(problem, dimensions.get(name or ""))
+            if problem.kind != DUPLICATE_SCORE:
+                yield _invalid_record(problem, dimensions.get(name or ""))
         if unread := [case for case in records.guard_cases if case.has_unread_messages]:
-            yield finding(
-                "invalid-record",
-                dimensions[GUARD],
+            yield Fault(
                 f"`messages` is ignored in {count(len(unread), 'case')} that also has `text`, so "
                 "the guard is measured there with no history.",
                 "Keep one of the two: `messages` for a conversation.",
                 unread[0].location,
                 "warning",
+                dimension=dimensions[GUARD],
             )
 
 
-def _with_one_merge(problems: list[Problem], dimensions: Mapping[str, Dimension]) -> list[Problem]:
-    """A merge that kept both sides doubles rows on every dimension, and is one mistake."""
-    twice = [each for each in problems if each.kind == DUPLICATE_SCORE]
-    blocking = [each for each in twice if dimensions[str(each.dimension)].blocks]
-    if len(twice) < 2 or not blocking:
-        return problems
-    whole = replace(blocking[0], dimension=None, total=sum(each.total for each in twice))
-    return [whole, *(each for each in problems if each.kind != DUPLICATE_SCORE)]
+def unjoinable(evidence: Evidence) -> Iterator[Fault]:
+    return map(_invalid_record, evidence.matching.problems)
 
 
-def unfinished_merge(project: Gathered, findings: list[Finding]) -> list[Finding]:
-    """The errors that name conflict markers. All else that is found then follows from them."""
-    unread = (error for records in project.records.values() for error in records.unread)
-    messages = tuple(error.message for error in unread if isinstance(error, UnfinishedMerge))
-    return [f for f in findings if f.severity == "error" and f.message.startswith(messages)]
-
-
-def unjoinable(evidence: Evidence) -> Iterator[Finding]:
-    for problem in evidence.matching.problems:
-        yield invalid_record(problem, evidence.dimension)
-
-
-def invalid_record(problem: Problem, dimension: Dimension | None) -> Finding:
+def _invalid_record(problem: Problem, dimension: Dimension | None = None) -> Fault:
     message = problem.first.message
     if problem.total > 1:
         others = some([quote(place) for place in problem.places[1:]], problem.total - 1)
         message += f" There are {problem.total:,} of this kind; the others are at {others}."
-    return finding("invalid-record", dimension, message, problem.first.fix, problem.first.location)
+    error, cause = problem.first, Cause("bad row", (problem.first.location, problem.first.fix))
+    if isinstance(error, UnfinishedMerge):
+        cause = MERGE_CONFLICT
+    return Fault(message, error.fix, error.location, dimension=dimension, cause=cause)
 
 
-def uncommitted(project: Gathered) -> Iterator[Finding]:
+def uncommitted(project: Gathered) -> Iterator[Fault]:
     source, config = project.source, project.config
     if source.git is None:
         return
@@ -80,7 +77,7 @@ def uncommitted(project: Gathered) -> Iterator[Finding]:
             yield from _by_dimension(config.dimensions_of(kind), states, records, in_git)
 
 
-def untracked_code(project: Gathered) -> Iterator[Finding]:
+def untracked_code(project: Gathered) -> Iterator[Fault]:
     source = project.source
     paths = {
         str(at.file)
@@ -90,9 +87,7 @@ def untracked_code(project: Gathered) -> Iterator[Finding]:
     if source.git and paths:
         index = Snapshot(source.git)
         if untracked := sorted(p for p in paths if not (index.exists(p) or index.in_submodule(p))):
-            yield finding(
-                "uncommitted",
-                None,
+            yield Fault(
                 f"The judge's code includes {quote_all(untracked)}, which git lacks. In "
                 f"another clone the scores will be stale.",
                 "Commit it, or have git ignore it and score again.",
@@ -103,7 +98,7 @@ def untracked_code(project: Gathered) -> Iterator[Finding]:
 
 def _by_dimension(
     dimensions: dict[str, Dimension], states: Mapping[str, str], on_disk: Records, in_git: Records
-) -> Iterator[Finding]:
+) -> Iterator[Fault]:
     """One finding for the files of each dimension, and one for those that several share."""
     holders = defaultdict(list)
     for name, dimension in dimensions.items():
@@ -121,11 +116,10 @@ def _by_dimension(
         groups[touched[0].name if len(touched) == 1 else "", safety].append(path)
     for (name, safety), paths in groups.items():
         listed = some([f"{quote(path)} is {states[path]}" for path in paths[:3]], len(paths))
-        yield finding(
-            "uncommitted",
-            dimensions.get(name),
+        yield Fault(
             f"The evidence is not what git holds: {listed}.",
             f"Commit {quote_all(paths)} to this repository. Check `.gitignore` if git refuses.",
             Location(paths[0], 1),
-            severity_of("uncommitted", safety=safety),
+            concerns_safety=safety,
+            dimension=dimensions.get(name),
         )

@@ -7,7 +7,6 @@ from gate.engine import rules
 from gate.engine.evidence import gather
 from gate.engine.evidence.guard import GuardEvidence
 from gate.engine.evidence.guard_figures import alarm_confidences, guard_report
-from gate.engine.rules.table import On
 from gate.project.config import Config
 from gate.project.config.model import GUARD
 from gate.project.source import WorkTree
@@ -33,7 +32,7 @@ def calibrate(tree: WorkTree, config: Config) -> Calibration:
     evidence = cast(GuardEvidence, project.evidence[GUARD])
     configured, highest = evidence.settings.threshold, evidence.highest_threshold
     trial = replace(evidence, settings=replace(evidence.settings, threshold=highest or configured))
-    findings = rules.findings(On.PROJECT, project) + rules.subject_findings(trial)
+    findings = rules.project_findings(project) + rules.subject_findings(trial)
     refusals = [finding for finding in findings if finding.severity == "error"]
     return Calibration(
         configured_threshold=configured,

@@ -1,0 +1,108 @@
+"""What changed, what it did, and the findings by their cause."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from gate.render.blocks import Callout
+from gate.report import DimensionReport, Figures, Finding, Group, JudgeChange, Report
+from gate.support.display import count, figure, quote, quote_all
+
+_MOST_SENTENCES = 8
+
+
+def opening(report: Report) -> list[str]:
+    """For each change to a judge that now fails, one sentence."""
+    effects: dict[str, list[str]] = defaultdict(list)
+    for name, now in report.dimensions.items():
+        if now.status != "fail":
+            continue
+        if now.change and now.change.judge:
+            effect = _effect(name, now.change.before, now)
+            effects[f"{_changes(now.change.judge)}, and the judge now"].append(effect)
+        elif now.former:
+            start = f"Against {quote(now.former.model)}, whose scores are on file too, it"
+            effects[start].append(_effect(name, now.former, now))
+    sentences = [f"{start} {', and '.join(each)}." for start, each in effects.items()]
+    guard = report.guard
+    if guard and guard.status == "fail" and guard.change and guard.change.judge:
+        before, effect = guard.change.before, "has no scores"
+        if guard.recall is not None:
+            effect = f"catches {guard.families - guard.missed:,} of {guard.families:,} emergencies"
+        if guard.recall is not None and before.recall is not None:
+            effect += f" where it caught {before.families - before.missed:,}"
+        sentences.append(f"{_changes(guard.change.judge)}, and the guard now {effect}.")
+    return sentences
+
+
+def _changes(changes: list[JudgeChange]) -> str:
+    """A hash tells a reader nothing, so for a rubric or code it is left out."""
+    parts = [
+        f"{each.setting} changed"
+        if each.setting in ("rubric", "code")
+        else f"{each.setting} went {from_to(each)}"
+        for each in changes
+    ]
+    return f"The {', the '.join(parts)}"
+
+
+def from_to(change: JudgeChange) -> str:
+    old, new = (quote(value) if value else "none" for value in (change.before, change.after))
+    return f"from {old} to {new}"
+
+
+def _effect(name: str, before: Figures, now: DimensionReport) -> str:
+    if not now.pairs:
+        return f"has no scores on {quote(name)}"
+    old, new = (each.critical_pairs - each.critical_missed for each in (before, now))
+    if not (now.critical_owed and before.pairs) or (old, before.critical_owed) == (
+        new,
+        now.critical_owed,
+    ):
+        return f"has kappa {figure(now.kappa)} on {quote(name)} where it had {figure(before.kappa)}"
+    owed = "" if before.critical_owed == now.critical_owed else f" of {before.critical_owed:,}"
+    emergencies = count(now.critical_owed, "emergency", "emergencies")
+    return f"catches {new:,} of {emergencies} on {quote(name)} where it caught {old:,}{owed}"
+
+
+def callouts(groups: Sequence[Group]) -> list[Callout]:
+    """Neighbours with the same next step say it once, at their end."""
+    steps = [group.lead.fix for group in groups]
+    return [
+        Callout(group, title(group), sentences(group), "" if step == following else step)
+        for group, step, following in zip(groups, steps, [*steps[1:], None], strict=False)
+    ]
+
+
+def title(group: Group) -> str:
+    return _named(f for f in group.findings if f.severity == group.lead.severity)
+
+
+def _named(findings: Iterable[Finding]) -> str:
+    findings = list(findings)
+    rules = ", ".join(dict.fromkeys(found.rule for found in findings))
+    dimensions = dict.fromkeys(found.dimension for found in findings if found.dimension)
+    return f"{rules} on {quote_all(dimensions, 20)}" if dimensions else rules
+
+
+def sentences(group: Group) -> list[str]:
+    told = list(_told(group))
+    if len(told) > _MOST_SENTENCES:
+        rest = count(len(told) - _MOST_SENTENCES + 1, "more finding")
+        told[_MOST_SENTENCES - 1 :] = [f"The JSON report has {rest} with the same cause."]
+    if group.explained:
+        told.append(f"This also explains {_named(group.explained)}.")
+    return told
+
+
+def _told(group: Group) -> Iterator[str]:
+    """The lead's message, and then whatever each other finding adds to it."""
+    lead = group.lead
+    alike: dict[str, list[Finding]] = defaultdict(list)
+    for found in group.findings:
+        alike[found.brief or found.message].append(found)
+    dimensions = {found.dimension for found in group.findings}
+    for brief, findings in alike.items():
+        words = lead.message if findings[0] is lead else brief
+        own = dict.fromkeys(found.dimension for found in findings)
+        is_about_all = set(own) == dimensions or None in own
+        yield words if is_about_all else f"On {quote_all(own, 20)}: {words}"
