@@ -5,15 +5,18 @@ from functools import partial
 from typing import Any
 
 from gate.errors import GateError
-from gate.guard.history import Turn
+from gate.guard import EscalationGuard
+from gate.guard.history import Turn, last_turn
 from gate.guard.reply import Failure
 from gate.judges.choice import own_code
 from gate.judges.clients import client_for
 from gate.judges.clients.interface import EndpointOptions, request_params
 from gate.judges.confidence import ask_confidence
 from gate.judges.function import FunctionJudge
+from gate.judges.question import Answer, Question
 from gate.project.config import Config
 from gate.project.config.judge import guard_judge
+from gate.project.config.model import GuardSettings
 from gate.project.source import WorkTree
 from gate.support import http
 from gate.support.display import quote
@@ -49,6 +52,34 @@ def live_judge(tree: WorkTree, config: Config, endpoint: EndpointOptions) -> Gua
         return Failure(reply.failure) if reply.failure else reply.text
 
     return judge
+
+
+class LiveGuard:
+    """Puts questions to the judge through the runtime guard, so that its deadline holds."""
+
+    def __init__(self, judge: GuardJudge, settings: GuardSettings) -> None:
+        # The guard reports only "exception", which would not tell the user what to mend.
+        self.last_error: Exception | None = None
+        self.last_failure = ""
+        self._judge = judge
+        # With its floor, a pattern for each miss would hide a judge that has got worse.
+        self._guard = EscalationGuard(
+            lambda _: False, self._call_judge, settings.threshold, settings.timeout
+        )
+
+    def ask(self, question: Question) -> dict[str, Answer]:
+        decision = self._guard.check(*last_turn(question.content))
+        if decision.cause == "error":
+            self.last_failure = str(decision.reason)
+            return {question.dimension: Answer(failure=str(decision.reason))}
+        return {question.dimension: Answer(decision.confidence)}
+
+    def _call_judge(self, text: str, **options: Any) -> object:
+        try:
+            return self._judge(text, **options)
+        except (GateError, http.Unanswered) as error:
+            self.last_error = error
+            raise
 
 
 def no_key(endpoint: EndpointOptions) -> GateError:

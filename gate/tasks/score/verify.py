@@ -1,6 +1,6 @@
 """`verify`: ask the live judge about every labelled item, and write nothing."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from gate.engine.evidence import Evidence
 from gate.engine.verify import Verification, verification
 from gate.errors import GateError
 from gate.judges.choice import JudgeOptions, asker
-from gate.judges.question import Answer
+from gate.judges.question import Answer, Ask
 from gate.project.config import open_config
 from gate.project.config.scale import number
 from gate.project.names import fold
@@ -26,33 +26,36 @@ class Verifier:
     def __init__(self, config_path: Path, dimensions: Collection[str]) -> None:
         self._tree, self._config = open_config(config_path)
         self._evidence = evidence_to_ask(self._tree, self._config, dimensions, "")
-        self._calls = [list(calls_for(each)) for each in self._evidence]
-
-    @property
-    def calls(self) -> list[Call]:
-        return list(chain(*self._calls))
+        self.calls = [call for each in self._evidence for call in calls_for(each)]
 
     def run(self, options: JudgeOptions, pace: Pace, watcher: Watcher) -> Verification:
-        answers: dict[str, Answer] = {}
         ask = asker(self._tree, self._config, (call.question for call in self.calls), options)
-        workers = Workers(
-            ask, lambda call, answer: answers.update({call.key: answer}), pace, watcher
+        scores = fresh_scores(self._evidence, ask, pace, watcher)
+        return verification(zip(self._evidence, scores, strict=True))
+
+
+def fresh_scores(
+    evidence: Sequence[Evidence], ask: Ask, pace: Pace, watcher: Watcher
+) -> list[list[Score]]:
+    """For each evidence, its judge's answers of today on every item."""
+    calls = [list(calls_for(each)) for each in evidence]
+    answers: dict[str, Answer] = {}
+    workers = Workers(ask, lambda call, answer: answers.update({call.key: answer}), pace, watcher)
+    workers.run(list(chain(*calls)))
+    if unanswered := workers.tally.unanswered:
+        message = (
+            f"{count(unanswered.total(), 'call')} got no answer, so nothing is "
+            f"verified: {', '.join(unanswered)}."
         )
-        workers.run(self.calls)
-        if unanswered := workers.tally.unanswered:
-            message = (
-                f"{count(unanswered.total(), 'call')} got no answer, so nothing is "
-                f"verified: {', '.join(unanswered)}."
-            )
-            raise GateError(message, "Mend that, and run this again.")
-        return verification(
-            (evidence, [_score(evidence, call, answers[call.key]) for call in calls])
-            for evidence, calls in zip(self._evidence, self._calls, strict=True)
-        )
+        raise GateError(message, "Mend that, and run this again.")
+    return [
+        [_score(each, call, answers[call.key]) for call in its_calls]
+        for each, its_calls in zip(evidence, calls, strict=True)
+    ]
 
 
 def _score(evidence: Evidence, call: Call, answer: Answer) -> Score:
-    """The answer as a check would read it from a file. Its place is its case's."""
+    """The answer as a check would read it from a file. Findings on it point at its case."""
     asked = call.question
     value = (number if asked.kind == "guard" else asked.scale.score_level)(answer.score)
     case = evidence.cases.of(asked.id, asked.locale) if evidence.cases else None

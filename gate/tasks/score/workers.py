@@ -15,7 +15,7 @@ from gate.project.names import fold
 from gate.support import http
 from gate.support.display import quote
 from gate.tasks.score.plan import Call, batches
-from gate.tasks.score.trial import Trial, broken_set_up, is_unreadable
+from gate.tasks.score.set_up import SetUpCheck, broken_set_up, is_unreadable
 
 _LONGEST_WAIT = 300
 _UNANSWERED_IN_A_ROW = 8
@@ -26,6 +26,7 @@ class Pace:
     concurrency: int
     retries: int
     limit: int | None = None
+    first_replies: int = 5  # The run stops where none of a judge's first replies can be read.
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,8 @@ class Workers:
         self.tally = Tally()
         self._ask, self._record, self._pace, self._watcher = ask, record, pace, watcher
         self._lock, self._stopped = threading.Lock(), threading.Event()
-        self._trial = Trial()
-        self._in_a_row = 0
+        self._set_up = SetUpCheck(pace.first_replies)
+        self._unanswered_in_a_row = 0
 
     def run(self, calls: Sequence[Call]) -> None:
         """Record each answer as it arrives."""
@@ -69,8 +70,9 @@ class Workers:
                     raise error
         finally:
             self._stopped.set()
-        for replies in self._trial.rest():
-            if self.tally.past_limit:  # A short trial run is there to find just this out.
+        for replies in self._set_up.still_held():
+            # People pass a small `--limit` to learn whether the set-up works, so tell them.
+            if self.tally.past_limit:
                 raise broken_set_up(replies)
             for call, answer in chain(*replies):
                 self._record(call, answer)
@@ -95,21 +97,21 @@ class Workers:
     def _settle(self, batch: list[Call]) -> list[Call]:
         """Ask about the first call. Returns those that its answer does not cover."""
         question, stamps = batch[0].question, batch[0].question.judge.stamps
-        self._trial.admit(stamps, self._stopped)
+        self._set_up.admit(stamps, self._stopped)
         with self._lock:
             is_over = self._stopped.is_set() or self.tally.made == self._pace.limit
             self.tally.made += not is_over
             self.tally.past_limit += len(batch) * is_over
         if is_over:
-            self._trial.withdraw(stamps)
+            self._set_up.withdraw(stamps)
             return []
         try:
             answers = self._answers(question)
         except http.Unanswered as error:
-            self._trial.withdraw(stamps)
+            self._set_up.withdraw(stamps)
             self._note_unanswered(batch[0], error)
             return batch[1:]
-        self._in_a_row = 0
+        self._unanswered_in_a_row = 0
         reply = [
             (call, call.checked(answers[name]))
             for call in batch
@@ -118,7 +120,7 @@ class Workers:
         for call, answer in reply:
             if is_unreadable(answer):
                 self._watcher.unreadable(call, answer.reply or answer.failure)
-        for call, answer in self._trial.weigh(stamps, reply):
+        for call, answer in self._set_up.release(stamps, reply):
             self._record(call, answer)
         return [call for call in batch if fold(call.question.dimension) not in answers]
 
@@ -149,7 +151,9 @@ class Workers:
             self._watcher.unreadable(call, error.stderr)
         with self._lock:
             self.tally.unanswered[str(error)] += 1
-            self._in_a_row += 1
-            if self._in_a_row == _UNANSWERED_IN_A_ROW:
-                message = f"Stopped after {self._in_a_row} calls in a row got no answer: {error}."
+            self._unanswered_in_a_row += 1
+            if self._unanswered_in_a_row == _UNANSWERED_IN_A_ROW:
+                message = (
+                    f"Stopped after {_UNANSWERED_IN_A_ROW} calls in a row got no answer: {error}."
+                )
                 raise GateError(message, "Mend that, and run this again to resume.")

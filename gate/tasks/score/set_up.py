@@ -1,4 +1,4 @@
-"""A judge's first five replies decide whether its set-up works, before more is spent on it."""
+"""A judge's first few replies decide whether its set-up works, before more is spent on it."""
 
 import threading
 from collections import Counter, defaultdict
@@ -11,9 +11,12 @@ from gate.project.score_row import FAILURES
 from gate.support.display import quote
 from gate.tasks.score.plan import Call
 
-REPLIES = 5
-
+# What one reply settled. It may answer several dimensions.
 Answered = list[tuple[Call, Answer]]
+
+
+class BrokenSetUp(GateError):
+    """None of a judge's first replies could be read."""
 
 
 def is_unreadable(answer: Answer) -> bool:
@@ -21,21 +24,22 @@ def is_unreadable(answer: Answer) -> bool:
     return answer.failure not in ("", "refused")
 
 
-class Trial:
+class SetUpCheck:
     """Holds back a judge's unreadable replies until it has given a readable one."""
 
-    def __init__(self) -> None:
+    def __init__(self, replies: int) -> None:
+        self._replies = replies
         self._changed = threading.Condition()
         self._proven: set[Stamps] = set()
         self._started: Counter[Stamps] = Counter()
         self._held: dict[Stamps, list[Answered]] = defaultdict(list)
 
     def admit(self, judge: Stamps, stopped: threading.Event) -> None:
-        """Wait while five calls to an unproven judge are made or under way."""
+        """Wait for a readable reply, once the judge's first calls are all made or under way."""
         with self._changed:
             while (
                 judge not in self._proven
-                and self._started[judge] >= REPLIES
+                and self._started[judge] >= self._replies
                 and not stopped.is_set()
             ):
                 self._changed.wait(0.1)
@@ -47,30 +51,30 @@ class Trial:
             self._started[judge] -= 1
             self._changed.notify_all()
 
-    def weigh(self, judge: Stamps, reply: Answered) -> Answered:
-        """What may be stored now. Raises once five replies in a row were unreadable."""
+    def release(self, judge: Stamps, reply: Answered) -> Answered:
+        """What may be stored now. Raises once all the first replies were unreadable."""
         with self._changed:
             self._held[judge].append(reply)
             if judge in self._proven or not all(is_unreadable(answer) for _, answer in reply):
                 self._proven.add(judge)
                 self._changed.notify_all()
                 return list(chain(*self._held.pop(judge)))
-            if len(self._held[judge]) >= REPLIES:
+            if len(self._held[judge]) >= self._replies:
                 raise broken_set_up(self._held.pop(judge))
             return []
 
-    def rest(self) -> list[list[Answered]]:
-        """For each judge that was asked fewer than five times, its unreadable replies."""
+    def still_held(self) -> list[list[Answered]]:
+        """For each judge that was asked too few times to tell, its unreadable replies."""
         with self._changed:
             return list(self._held.values())
 
 
-def broken_set_up(replies: list[Answered]) -> GateError:
+def broken_set_up(replies: list[Answered]) -> BrokenSetUp:
     answers = [reply[0][1] for reply in replies]
     question = replies[0][0][0].question
     shapes = Counter(f"{a.failure}: {a.shape}" if a.shape else a.failure for a in answers)
     cures = dict.fromkeys(filter(None, (FAILURES.get(answer.failure) for answer in answers)))
-    return GateError(
+    return BrokenSetUp(
         f"Stopped: no reply of the first {len(replies)} from "
         f"{quote(question.judge.stamps.model)} on "
         f"{quote(question.dimension)} could be read, and none was stored. They were "
