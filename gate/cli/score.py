@@ -15,7 +15,7 @@ from gate.judges.question import Question
 from gate.project.names import fold
 from gate.project.score_row import FAILURES
 from gate.support.display import count, quote, quote_all
-from gate.tasks.score import Outcome, Session, Wishes
+from gate.tasks.score import RunSummary, ScoreOptions, Session
 from gate.tasks.score.plan import Call, batches
 from gate.tasks.score.workers import Pace
 
@@ -23,7 +23,7 @@ from gate.tasks.score.workers import Pace
 @click.command("score")
 @config_option
 @judge_options
-@click.option("--all", "everything", is_flag=True, help="Also redo fresh scores and failures.")
+@click.option("--all", "redo_all", is_flag=True, help="Also redo fresh scores and failures.")
 @click.option("--dimension", "dimensions", multiple=True, help="Score only this one. Repeatable.")
 @click.option(
     "--model", default="", help="Ask this model: a candidate for `compare`, or one fallback."
@@ -36,7 +36,7 @@ def command(
     options: JudgeOptions,
     pace: Pace,
     show_replies: bool,
-    everything: bool,
+    redo_all: bool,
     dimensions: tuple[str, ...],
     model: str,
     limit: int | None,
@@ -47,13 +47,15 @@ def command(
 
     Exits 1 where some calls got no answer; run it again to resume.
     """
-    session = Session(config_path, Wishes(everything, dimensions, model.strip(), discard_journal))
+    session = Session(
+        config_path, ScoreOptions(redo_all, dimensions, model.strip(), discard_journal)
+    )
     try:
         with nullcontext() if dry_run else session.running():
             calls = session.plan()
-            _tell_of_resuming(session.outcome)
+            _tell_of_resuming(session.summary)
             if not calls:
-                failed = session.outcome.failed_before
+                failed = session.summary.failed_before
                 but = f", but {count(failed, 'answer')} on record failed" if failed else ""
                 say(f"0 calls: this judge was asked about every item{but}. `--all` asks again.")
                 return
@@ -65,7 +67,7 @@ def command(
             if done.made < len(calls):
                 say(f"Made {count(done.made, 'call')}.")
     finally:
-        _tell(session.outcome)
+        _tell(session.summary)
     if done.unanswered:
         say(f"{count(done.unanswered.total(), 'call')} got no answer: {tally(done.unanswered)}.")
         say("Next: run this again to resume.")
@@ -100,29 +102,31 @@ def _tell_of_plan(calls: list[Call], options: JudgeOptions) -> None:
         say("Where the config has a `call`, that is asked, and not the endpoint.")
 
 
-def _tell_of_resuming(outcome: Outcome) -> None:
-    if outcome.taken_up or outcome.still_owed:
+def _tell_of_resuming(summary: RunSummary) -> None:
+    if summary.resumed_answers or summary.resumed_redos:
+        answers = count(summary.resumed_answers, "answer")
+        redos = count(summary.resumed_redos, "score")
         say(
-            f"Resuming an unfinished run, which left {count(outcome.taken_up, 'answer')} to store "
-            f"and {count(outcome.still_owed, 'score')} to redo. `--discard-journal` starts afresh."
+            f"Resuming an unfinished run, which left {answers} to store and {redos} to redo. "
+            "`--discard-journal` starts afresh."
         )
 
 
-def _tell(outcome: Outcome) -> None:
-    if outcome.files:
-        say(f"Wrote {count(outcome.scored, 'score')} to {quote_all(sorted(outcome.files))}.")
-    elif outcome.scored:
-        say(f"The files held the same {count(outcome.scored, 'score')} already.")
-    if outcome.left_aside:
+def _tell(summary: RunSummary) -> None:
+    if summary.files:
+        say(f"Wrote {count(summary.scored, 'score')} to {quote_all(sorted(summary.files))}.")
+    elif summary.scored:
+        say(f"The files held the same {count(summary.scored, 'score')} already.")
+    if summary.not_stored:
         say(
-            f"Not stored: {count(outcome.left_aside, 'answer')} of an unfinished run on another "
+            f"Not stored: {count(summary.not_stored, 'answer')} of an unfinished run on another "
             "judge, branch or dimension. They wait in the journal; `--discard-journal` drops them."
         )
-    if outcome.failures:
+    if summary.failures:
         say(
-            f"The judge failed on {outcome.failures.total():,} of them: "
-            f"{tally(outcome.failures)}. "
+            f"The judge failed on {summary.failures.total():,} of them: "
+            f"{tally(summary.failures)}. "
             "Failures stay on record, and only `--all` or a changed judge redoes them."
         )
-    for cure in filter(None, map(FAILURES.get, sorted(outcome.failures))):
+    for cure in filter(None, map(FAILURES.get, sorted(summary.failures))):
         say(cure)

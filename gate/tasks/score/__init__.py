@@ -1,5 +1,5 @@
 """`score`: ask today's judge about whatever it has not scored yet."""
 
-from gate.tasks.score.session import Outcome, Session, Wishes
+from gate.tasks.score.session import RunSummary, ScoreOptions, Session
 
-__all__ = ["Outcome", "Session", "Wishes"]
+__all__ = ["RunSummary", "ScoreOptions", "Session"]

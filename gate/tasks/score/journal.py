@@ -9,24 +9,38 @@ import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 
 from gate.project.formats.rows import Row
 
 
+class CallState(Enum):
+    """How far an unfinished run got with one call."""
+
+    TO_REDO = auto()  # `--all` meant to replace its score, and has no answer yet
+    ANSWERED = auto()  # the answer waits in the journal
+    STORED = auto()  # the answer is in a score file
+    OUTDATED = auto()  # something else has changed its score since, such as a checkout
+
+
 @dataclass
 class Note:
-    """What is known of one call. A `held` is how the score files answered it at some time."""
+    """What is known of one call. The fields' names are the keys in the journal's file."""
 
-    held_before: str
+    held_before: str  # the call's fingerprint when the run began
     # `--all` replaces existing scores, so the files cannot show which calls are left.
     is_redo: bool = False
     row: Row | None = None  # the answer, until it is stored
-    held_after: str | None = None  # once it is stored
+    held_after: str | None = None  # the call's fingerprint once the answer was stored
 
-    def is_open(self, held: str) -> bool:
-        """Whether the files are still as the run found them, for this call."""
-        return held == self.held_before and held != self.held_after
+    def state(self, fingerprint: str) -> CallState:
+        """Given the call's fingerprint in the score files as they are now."""
+        if fingerprint == self.held_after:
+            return CallState.STORED
+        if fingerprint != self.held_before:
+            return CallState.OUTDATED
+        return CallState.ANSWERED if self.row else CallState.TO_REDO
 
 
 class Journal:
@@ -40,7 +54,8 @@ class Journal:
         notes = {}
         with self._lock, suppress(FileNotFoundError):
             for line in self._path.read_bytes().splitlines():
-                with suppress(ValueError, TypeError):  # A kill tore it: that call is made again.
+                # A killed run may leave half a line. That call is made again.
+                with suppress(ValueError, TypeError):
                     key, note = json.loads(line)
                     notes[key] = Note(**note)
         return notes
@@ -60,5 +75,5 @@ class Journal:
 
 
 def _lines(notes: Mapping[str, Note]) -> str:
-    # The line break comes first, in case a kill tore the line before.
+    # The line break comes first, in case a killed run left the last line unfinished.
     return "".join(f"\n{json.dumps([key, vars(note)])}" for key, note in notes.items())

@@ -63,8 +63,8 @@ class Call:
         return digests({name: row[name] for name in row if name not in ANSWER_COLUMNS})[0]
 
     @property
-    def held(self) -> str:
-        """Tells one answer on file from another."""
+    def fingerprint(self) -> str:
+        """Of the score on file. It changes whenever that score is written anew."""
         score = self.on_file
         return f"{score.value} {score.failure} {score.scored_at} {score.seal}" if score else ""
 

@@ -1,56 +1,59 @@
-"""One run of `score`, from what is owed to what is written."""
+"""One run of `score`: plan the calls, ask the judge, and store the answers.
+
+Each answer goes into the journal as it arrives, and into the score files when the run ends.
+"""
 
 import hashlib
 import os
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gate.engine.evidence import Evidence
 from gate.judges.choice import JudgeOptions, asker
 from gate.judges.question import Answer
-from gate.project.config import Stamps, open_config, subjects
+from gate.project.config import open_config, subjects
 from gate.project.formats.rows import Row
 from gate.project.records.store import Writer, put_scores, writing
 from gate.project.score_row import utc_time
 from gate.project.source.private import locked, private_folder
-from gate.tasks.score.journal import Journal, Note
+from gate.tasks.score.journal import CallState, Journal, Note
 from gate.tasks.score.plan import Call, calls_for
 from gate.tasks.score.selection import evidence_to_ask, require_committed_labels
 from gate.tasks.score.workers import Pace, Tally, Watcher, Workers
 
 
 @dataclass(frozen=True)
-class Wishes:
-    everything: bool = False
+class ScoreOptions:
+    redo_all: bool = False
     dimensions: Collection[str] = ()
     model: str = ""
     discard_journal: bool = False
 
 
 @dataclass
-class Outcome:
+class RunSummary:
     """Filled in as the run goes, so that it is true even of one that was cut short."""
 
-    failed_before: int = 0
-    # Of an earlier, unfinished run: its answers, the calls that it owed, and what does not fit.
-    taken_up: int = 0
-    still_owed: int = 0
-    left_aside: int = 0
+    failed_before: int = 0  # failures that were on record already
+    resumed_answers: int = 0  # that an unfinished run left to store
+    resumed_redos: int = 0  # that an unfinished `--all` left to ask
+    not_stored: int = 0  # answers in the journal for another judge, branch or dimension
     scored: int = 0
     failures: Counter[str] = field(default_factory=Counter)
     files: set[str] = field(default_factory=set)
 
 
 class Session:
-    def __init__(self, config_path: Path, wishes: Wishes) -> None:
-        self.outcome = Outcome()
+    """Within `running()`, call `plan` and then `run`. A dry run calls `plan` alone."""
+
+    def __init__(self, config_path: Path, options: ScoreOptions) -> None:
+        self.summary = RunSummary()
         self._config_path = config_path
-        self._wishes = wishes
-        self._chain: set[Stamps] = set()
-        self._may_store = False  # until the plan has shown that the files are sound
+        self._options = options
+        self._is_planned = False
         self._tree, self._config = open_config(config_path)
         name = hashlib.sha256(os.fsencode(self._config.path)).hexdigest()[:16]
         self._stem = private_folder(self._tree, self._config.folder) / f"score-{name}"
@@ -61,15 +64,15 @@ class Session:
         """However the block ends, the answers that arrived are stored."""
         busy = "Another `score` is running on this config."
         with locked(self._stem.with_suffix(".lock"), wait=0, busy=busy):
-            if self._wishes.discard_journal:
+            if self._options.discard_journal:
                 self._journal.keep_only({})
-            if self._wishes.everything:
+            if self._options.redo_all:
                 with writing(self._tree, self._config.folder, self._config) as writer:
                     writer.keep_both_sides()
             try:
                 yield
             finally:
-                if self._may_store:
+                if self._is_planned:  # Only the plan shows that the files are safe to write to.
                     self._store()
 
     def plan(self) -> list[Call]:
@@ -77,32 +80,33 @@ class Session:
         evidence = self._evidence()
         for each in evidence:
             require_committed_labels(self._tree, self._config, each)
-        self.outcome.failed_before = sum(each.failures for each in evidence)
-        every = [call for each in evidence for call in calls_for(each)]
-        notes = {} if self._wishes.discard_journal else self._journal.read()
-        unfinished = _open_notes(every, notes)
-        answered = {key for key, note in unfinished.items() if note.row}
-        self.outcome.taken_up = len(answered)
-        self.outcome.still_owed = len(unfinished) - len(answered)
-        self.outcome.left_aside = sum(bool(n.row) for n in notes.values()) - len(answered)
-
-        def is_due(call: Call) -> bool:
-            if call.key in unfinished:
-                return call.key not in answered
-            if not (call.on_file and call.is_answered and self._wishes.everything):
-                return not call.is_answered
-            was_redone = (
-                unfinished and call.key in notes and notes[call.key].held_after == call.held
-            )
-            return not was_redone or bool(call.on_file.failure)
-
-        calls = list(filter(is_due, every))
+        every = _calls(evidence)
+        notes = {} if self._options.discard_journal else self._journal.read()
+        states = _states(every, notes)
+        totals = Counter(states.values())
+        answered, to_redo = totals[CallState.ANSWERED], totals[CallState.TO_REDO]
+        self.summary.failed_before = sum(each.failures for each in evidence)
+        self.summary.resumed_answers, self.summary.resumed_redos = answered, to_redo
+        self.summary.not_stored = sum(bool(note.row) for note in notes.values()) - answered
+        is_resuming = bool(answered or to_redo)
+        calls = [c for c in every if self._is_due(c, states, is_resuming=is_resuming)]
         # Find out that the answers would have nowhere to go before they are paid for.
         rehearsal = Writer(self._tree, self._config.folder, self._config)
-        self._put(rehearsal, [call.row(Answer(failure="rehearsal")) for call in calls])
+        self._put(rehearsal, evidence, [call.row(Answer(failure="rehearsal")) for call in calls])
         rehearsal.require_writable()
-        self._may_store = True
+        self._is_planned = True
         return calls
+
+    def _is_due(self, call: Call, states: Mapping[str, CallState], *, is_resuming: bool) -> bool:
+        state = states.get(call.key) if states else None  # Working out a key is slow.
+        if state is CallState.ANSWERED:
+            return False
+        if state is CallState.TO_REDO or not call.is_answered:
+            return True
+        # A resumed `--all` does not pay again for what it has replaced, unless that failed.
+        has_failed = bool(call.on_file and call.on_file.failure)
+        was_redone = is_resuming and state is CallState.STORED and not has_failed
+        return self._options.redo_all and not was_redone
 
     def run(
         self, calls: Sequence[Call], options: JudgeOptions, pace: Pace, watcher: Watcher
@@ -110,11 +114,12 @@ class Session:
         ask = asker(self._tree, self._config, (call.question for call in calls), options)
 
         def note(call: Call, row: Row | None = None) -> Note:
-            return Note(call.held, is_redo=call.is_answered, row=row)
+            return Note(call.fingerprint, is_redo=call.is_answered, row=row)
 
         def record(call: Call, answer: Answer) -> None:
             self._journal.add({call.key: note(call, call.row(answer) | {"scored_at": utc_time()})})
 
+        # The redos are noted first, so that an interrupted `--all` knows which are left.
         self._journal.add({call.key: note(call) for call in calls if call.is_answered})
         workers = Workers(ask, record, pace, watcher)
         workers.run(calls)
@@ -129,48 +134,57 @@ class Session:
             return
         self._tree, self._config = open_config(self._config_path)
         with writing(self._tree, self._config.folder, self._config) as writer:
-            calls = self._calls()
-            unfinished = _open_notes(calls, notes)
-            rows = {key: note.row for key, note in unfinished.items() if note.row}
-            self._put(writer, rows.values())
-        self.outcome.files.update(writer.changed)
-        self.outcome.scored = len(rows)
-        self.outcome.failures.update(row["error"] for row in rows.values() if "error" in row)
-        keys = {call.key for call in calls}
-        self.outcome.left_aside = sum(bool(n.row) for key, n in notes.items() if key not in keys)
-        is_finished = len(rows) == len(unfinished)
-        for call in calls if is_finished else self._calls():
-            note = notes.get(call.key)
-            if note and (is_finished or not note.is_redo):
-                del notes[call.key]
-            elif note and note.row:
-                note.row, note.held_after = None, call.held if call.key in rows else None
-        self._journal.keep_only(notes)
+            evidence = self._evidence()
+            states = _states(_calls(evidence), notes)
+            rows = {
+                key: row
+                for key, state in states.items()
+                if state is CallState.ANSWERED and (row := notes[key].row)
+            }
+            self._put(writer, evidence, rows.values())
+        for_other_calls = {key: note for key, note in notes.items() if key not in states}
+        self.summary.files.update(writer.changed)
+        self.summary.scored = len(rows)
+        self.summary.failures.update(row["error"] for row in rows.values() if "error" in row)
+        self.summary.not_stored = sum(bool(note.row) for note in for_other_calls.values())
+        is_finished = CallState.TO_REDO not in states.values()
+        redos = {} if is_finished else self._redo_notes(notes, stored=rows.keys())
+        self._journal.keep_only(for_other_calls | redos)
 
-    def _put(self, writer: Writer, rows: Iterable[Row]) -> None:
+    def _redo_notes(self, notes: Mapping[str, Note], stored: Collection[str]) -> dict[str, Note]:
+        """What an unfinished `--all` needs to resume: which scores it has replaced so far."""
+        kept = {}
+        for call in _calls(self._evidence()):  # Read anew, for the stored scores' fingerprints.
+            note = notes.get(call.key)
+            if note and note.is_redo:
+                after = call.fingerprint if call.key in stored else None
+                kept[call.key] = replace(note, row=None, held_after=after) if note.row else note
+        return kept
+
+    def _put(self, writer: Writer, evidence: Iterable[Evidence], rows: Iterable[Row]) -> None:
         config, by_kind = self._config, defaultdict(list)
-        kinds = {name: kind for kind in config.kinds for name in config.dimensions_of(kind)}
+        kinds = {each.subject.name: each.subject.kind for each in evidence}
         for row in rows:
             by_kind[kinds[row["dimension"]]].append(row)
+        # The configured judges and their fallbacks, even where `--model` asks another.
+        heads = [
+            s.judge for kind in set(kinds.values()) for s in subjects(self._tree, config, kind)
+        ]
+        configured = {judge.stamps for head in heads for judge in (head, *head.fallbacks)}
         for kind, group in by_kind.items():
-            put_scores(writer, config.files(kind).scores, group, self._chain)
-
-    def _calls(self) -> list[Call]:
-        return [call for each in self._evidence() for call in calls_for(each)]
+            put_scores(writer, config.files(kind).scores, group, configured)
 
     def _evidence(self) -> list[Evidence]:
-        wishes = self._wishes
-        evidence = evidence_to_ask(
-            self._tree, self._config, wishes.dimensions, wishes.model, replacing=wishes.everything
+        options = self._options
+        return evidence_to_ask(
+            self._tree, self._config, options.dimensions, options.model, replacing=options.redo_all
         )
-        kinds = {each.subject.kind for each in evidence}
-        judges = [each.judge for kind in kinds for each in subjects(self._tree, self._config, kind)]
-        self._chain = {judge.stamps for head in judges for judge in (head, *head.fallbacks)}
-        return evidence
 
 
-def _open_notes(calls: Iterable[Call], notes: Mapping[str, Note]) -> dict[str, Note]:
-    """The notes that fit today's judge and today's files."""
-    if not notes:
-        return {}
-    return {c.key: notes[c.key] for c in calls if c.key in notes and notes[c.key].is_open(c.held)}
+def _calls(evidence: Iterable[Evidence]) -> list[Call]:
+    return [call for each in evidence for call in calls_for(each)]
+
+
+def _states(calls: Iterable[Call], notes: Mapping[str, Note]) -> dict[str, CallState]:
+    """By key, for those of today's calls that the journal knows."""
+    return {c.key: notes[c.key].state(c.fingerprint) for c in calls if notes and c.key in notes}
