@@ -18,7 +18,7 @@ from gate.project.source.worktree import read_outside
 from gate.support.display import count, quote, quote_all
 from gate.tasks.importers import deepeval, inspect_ai, label_studio, promptfoo, table
 from gate.tasks.importers.convert import Recipe, convert
-from gate.tasks.importers.export import Export, Kind
+from gate.tasks.importers.export import Export, RatingKind
 from gate.tasks.importers.fit import dimensions_for, fit
 from gate.tasks.importers.store import store
 
@@ -154,7 +154,7 @@ def command(
             data, path, dimension_columns, list(config.dimensions) if config else []
         )
     else:
-        kind: Kind = "score" if holds == "scores" else "label"
+        kind: RatingKind = "score" if holds == "scores" else "label"
         required = [*recipe.columns.values(), *id_fields, *dimension_columns, *rater_columns]
         export = table.read(
             table.rows_of(data, path, required, sheet), kind, dimension_columns, rater_columns

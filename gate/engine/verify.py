@@ -20,7 +20,7 @@ from gate.stats.sample import Mask
 if TYPE_CHECKING:
     from gate.engine.evidence.guard import GuardEvidence
 
-# Together, an unchanged judge is called drifted in under 5% of runs on one dimension.
+# With these two risks, an unchanged judge is called drifted in under 5% of runs on one dimension.
 _RISK_ON_AGREEMENT, _RISK_ON_MISSES = 0.04, 0.005
 
 

@@ -25,12 +25,12 @@ def ask_guard_code(code: OwnCode, question: Question) -> dict[str, Answer]:
         raw = code.guard(last_turn(deepcopy(question.content)), question.judge)
     except JudgeRaised as error:
         return {question.dimension: Answer(failure=str(error))}
-    said: Any = raw
+    parsed: Any = raw
     if isinstance(raw, str):
         with suppress(ValueError, RecursionError):
-            said = json.loads(raw)
-    about = structured(said)
-    answer = _confidence(raw)._replace(model=about.model, served_model=about.served_model)
+            parsed = json.loads(raw)
+    stated = structured(parsed)
+    answer = _confidence(raw)._replace(model=stated.model, served_model=stated.served_model)
     return {question.dimension: answer._replace(reply=str(raw))}
 
 

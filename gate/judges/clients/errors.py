@@ -33,10 +33,10 @@ def failed_request(response: http.Response, endpoint: EndpointOptions, model: st
     body, status = response.body, response.status
     if isinstance(body, list) and body:  # Gemini wraps its errors so.
         body = body[0]
-    said = json.dumps(value_at(body, "error") or body)
+    error_text = json.dumps(value_at(body, "error") or body)
     code = endpoint.without_key(value_at(body, "error.code"))
     shown = f"HTTP {status}" + (f" ({code})" if _CODE.fullmatch(code) else "")
-    if status in (401, 402, 403) or _BAD_KEY.search(said):
+    if status in (401, 402, 403) or _BAD_KEY.search(error_text):
         state = "and its quota" if endpoint.key else "which is not set"
         fix = f"Check the key in {quote(endpoint.key_variable)}, {state}."
         raise GateError(f"The endpoint refused the key: {shown}.", fix)
@@ -46,13 +46,13 @@ def failed_request(response: http.Response, endpoint: EndpointOptions, model: st
         )
         raise GateError(f"The endpoint has no such path or model: {shown}.", fix)
     if http.is_transient(status):
-        delay = _RETRY_DELAY.search(said)
+        delay = _RETRY_DELAY.search(error_text)
         raise http.Transient(shown, float(delay[1]) if delay else response.retry_after)
-    if _REFUSAL.search(said):
+    if _REFUSAL.search(error_text):
         return Completion(failure="refused")
     if status == 200:  # Some gateways report an outage so.
         raise http.Transient("the endpoint reported an error")
-    if endpoint.json_mode != "off" and _JSON_MODE.search(said):
+    if endpoint.json_mode != "off" and _JSON_MODE.search(error_text):
         others = "schema` or `off" if endpoint.json_mode == "object" else "off"
         message = f"The endpoint does not take the JSON mode {quote(endpoint.json_mode)}: {shown}."
         raise GateError(message, f"Pass `--json-mode {others}`.")

@@ -31,12 +31,14 @@ def calibrate(tree: WorkTree, config: Config) -> Calibration:
     project = gather(tree, config, ["guard"])
     evidence = cast(GuardEvidence, project.evidence[GUARD])
     configured, highest = evidence.settings.threshold, evidence.highest_threshold
-    trial = replace(evidence, settings=replace(evidence.settings, threshold=highest or configured))
-    findings = rules.project_findings(project) + rules.subject_findings(trial)
+    proposed = replace(
+        evidence, settings=replace(evidence.settings, threshold=highest or configured)
+    )
+    findings = rules.project_findings(project) + rules.subject_findings(proposed)
     refusals = [finding for finding in findings if finding.severity == "error"]
     return Calibration(
         configured_threshold=configured,
-        recommended=guard_report(trial, "pass") if highest and not refusals else None,
+        recommended=guard_report(proposed, "pass") if highest and not refusals else None,
         refusals=refusals,
         emergencies=sorted(evidence.families().values()),
         benign=sorted(alarm_confidences(evidence)),

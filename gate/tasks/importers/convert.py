@@ -26,14 +26,14 @@ from gate.project.score_row import is_error
 from gate.report import Location
 from gate.support.display import quote, quote_all
 from gate.tasks.importers.deepeval import without_client
-from gate.tasks.importers.export import PANEL, Entry, Export, is_unset
+from gate.tasks.importers.export import PANEL, Export, ExportEntry, is_unset
 from gate.tasks.importers.repeats import is_new
 from gate.tasks.importers.stamping import finish_score, require_sound_seal
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """What the user said about an export."""
+    """How to turn an export's entries into rows, from the command's options."""
 
     id_fields: Sequence[str]
     columns: Mapping[str, str]  # our column -> the export's field
@@ -42,7 +42,7 @@ class Recipe:
     where: Mapping[str, str] = field(default_factory=dict)
     repeats: bool = False
     case_fields: Sequence[str] = ()
-    # The config's, by their folded names. None where there is no config.
+    # The config's dimensions, by their folded names. None where there is no config.
     dimensions: Mapping[str, Dimension] | None = None
 
 
@@ -79,7 +79,7 @@ def convert(export: Export, recipe: Recipe, path: str) -> list[tuple[int | None,
     return rows
 
 
-def _cells(export: Export, entry: Entry, recipe: Recipe) -> Row:
+def _cells(export: Export, entry: ExportEntry, recipe: Recipe) -> Row:
     picked = {name: _field(entry, key) for name, key in recipe.columns.items()}
     cells = {"locale": entry.fields.get("locale"), **entry.cells, **picked}
     label = cells.get("label")
@@ -95,7 +95,7 @@ def _cells(export: Export, entry: Entry, recipe: Recipe) -> Row:
     return cells
 
 
-def _row(export: Export, entry: Entry, recipe: Recipe, cells: Row) -> Row:
+def _row(export: Export, entry: ExportEntry, recipe: Recipe, cells: Row) -> Row:
     if entry.problem:
         raise entry.problem
     kind, parts = export.kind, [_field(entry, key) for key in recipe.id_fields]
@@ -168,7 +168,7 @@ def same_model(recorded: str, name: str) -> bool:
     return f":{fold(recorded)}".endswith(endings)
 
 
-def _field(entry: Entry, key: str) -> Any:
+def _field(entry: ExportEntry, key: str) -> Any:
     if key in entry.fields:
         return entry.fields[key]
     found = look_up(entry.fields, key) or look_up(entry.fields, column_name(key))
@@ -178,7 +178,7 @@ def _field(entry: Entry, key: str) -> Any:
     return found[1]
 
 
-def _lacking(name: str, entry: Entry) -> GateError:
+def _lacking(name: str, entry: ExportEntry) -> GateError:
     fix = (
         "Fill it in." if name == "id" else f"Pass `--column {name}=FIELD` or `--set {name}=VALUE`."
     )

@@ -5,8 +5,8 @@ import re
 from gate.project.formats.dotted import value_at
 from gate.support.display import quote
 from gate.tasks.importers.export import (
-    Entry,
     Export,
+    ExportEntry,
     chosen,
     json_document,
     mapping_at,
@@ -19,8 +19,8 @@ _METRIC_KIND = re.compile(
     r"|(Conversational ?)?DAG|Agent Judge|ragas)[\])]$"
 )
 _NOT_MODELS = ("Exact Match", "Pattern Match", "Tool Correctness", "Json Correctness")
-# After a model DeepEval names its client class. For LiteLLM it writes a tuple, which may hold a
-# key.
+# DeepEval appends its client's class to a model's name. For LiteLLM it appends a tuple, which may
+# hold an API key.
 _CLIENT = re.compile(
     r" \((Ollama|Local Model|Gemini|Deepseek|Azure|Anthropic|Grok|KIMI|Portkey|OpenRouter|Gateway"
     r"|OpenAI|TypeSafe AI|\(.*)\)$",
@@ -47,7 +47,7 @@ def read(data: bytes, path: str) -> Export:
                 continue
             criteria = _CRITERIA.match(str(metric.get("verboseLogs")))
             bands = _RUBRIC.search(str(metric.get("verboseLogs")))
-            shaping = {"rubric": bands[1]} if bands and bands[1] != "None" else {}
+            grader_options = {"rubric": bands[1]} if bands and bands[1] != "None" else {}
             failed = metric.get("error") or metric.get("score") is None
             cells = {
                 "dimension": _METRIC_KIND.sub("", str(metric.get("name") or "")),
@@ -55,13 +55,13 @@ def read(data: bytes, path: str) -> Export:
                 "error": "grader failed" if failed else None,
                 "rationale": metric.get("reason"),
                 "model": without_client(str(metric.get("evaluationModel") or "")),
-                "shaping": shaping | chosen(metric, ["strictMode"]),
+                "grader_options": grader_options | chosen(metric, ["strictMode"]),
                 "rubric": criteria[1] if criteria and criteria[1] != "None" else None,
                 "case": case.get("actualOutput") or case.get("turns"),
             }
             metadata = mapping_at(case, "additionalMetadata") | mapping_at(case, "metadata")
             outcome = {key: metric.get(key) for key in ("score", "success")}
-            export.entries.append(Entry(cells, metadata | case | outcome))
+            export.entries.append(ExportEntry(cells, metadata | case | outcome))
     if any(re.fullmatch(r"(conversational_)?test_case_\d+", str(c.get("name"))) for c in cases):
         export.notes.append("Names such as `test_case_0` are positions, and make unsafe ids.")
     return export

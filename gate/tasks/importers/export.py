@@ -13,33 +13,36 @@ from gate.project.formats.rows import Row
 from gate.project.formats.text import clean
 from gate.support.display import count
 
-Kind = Literal["label", "score"]
+RatingKind = Literal["label", "score"]
 # Several graders that vote are one judge, with a name such as `panel(a + b + c)`.
 PANEL = "panel("
 
 
 @dataclass
-class Entry:
-    # What the format fixes, by our column names. `rubric`, `params` and `case` are not hashed yet,
-    # and `shaping` holds the tool's other options that change what the grader is asked.
+class ExportEntry:
+    """One label or score of an export."""
+
+    # The values whose place the format fixes, under our column names. `rubric`, `params` and `case`
+    # are not hashed yet. `grader_options` holds the tool's other options that change the question.
     cells: Row
     # What the user can name with --id, --column and --where.
     fields: dict[str, Any] = field(repr=False)
     line: int | None = None
-    # Raised only if the entry is wanted.
+    # Raised only if the entry is imported, so that one which is left out does no harm.
     problem: GateError | None = None
 
 
 @dataclass
 class Export:
-    kind: Kind
-    entries: list[Entry] = field(default_factory=list)
+    kind: RatingKind
+    entries: list[ExportEntry] = field(default_factory=list)
     # What the file holds that becomes no row, counted by the reason.
     left_out: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     no_model: str = "The export does not record the grader's model."
-    # For each params stamp that takes in `shaping`: the stamp without it, and the options' names.
-    shaped: dict[str, tuple[str | None, list[str]]] = field(default_factory=dict)
+    # For each params stamp that covers `grader_options` too: the stamp of the params alone, and the
+    # options' names.
+    stamps_with_options: dict[str, tuple[str | None, list[str]]] = field(default_factory=dict)
 
     # Label Studio calls one person by a number or by an address, depending on the export.
     emails: dict[str, str] = field(default_factory=dict)

@@ -88,8 +88,8 @@ def _check_stamps(
     unmet_by = {name: Memo(each.judge.unmet_by) for name, each in evidence.items()}
     for row in rows:
         judge = evidence[row["dimension"]].judge
-        if export.shaped:
-            unwatched.update(_settle_shaping(row, judge, export))
+        if export.stamps_with_options:
+            unwatched.update(_settle_grader_options(row, judge, export))
         # `openai:gpt-4o` is the model `gpt-4o`, if the config says so.
         if "row_sha256" not in row and same_model(str(row["model"]), judge.stamps.model):
             row["model"] = judge.stamps.model
@@ -122,15 +122,15 @@ def _check_stamps(
             yield f"{quote(column)} is not today's on {stale}.{hint}"
 
 
-def _settle_shaping(row: Row, judge: CurrentJudge, export: Export) -> list[str]:
+def _settle_grader_options(row: Row, judge: CurrentJudge, export: Export) -> list[str]:
     """The options in the row's params stamp that the config does not watch.
 
     A config that names the model's own params alone still fits, and the rest moves to the code
     stamp.
     """
-    if row.get("params_sha256") not in export.shaped:
+    if row.get("params_sha256") not in export.stamps_with_options:
         return []
-    plain, names = export.shaped[row["params_sha256"]]
+    plain, names = export.stamps_with_options[row["params_sha256"]]
     if not judge.stamps.params:
         return names
     if "params" in judge.unmet_by(stamps_of(row | {"params_sha256": plain})) or judge.stamps.code:

@@ -10,8 +10,8 @@ from gate.project.formats.rows import Row
 from gate.support.display import quote
 from gate.tasks.importers.export import (
     PANEL,
-    Entry,
     Export,
+    ExportEntry,
     chosen,
     graded_by,
     json_document,
@@ -33,7 +33,7 @@ _NOT_MODELS = (
     "perplexity",
     "target_perplexity",
 )
-_SHAPING = ("partial_credit", "include_history", "grade_pattern")
+_GRADER_OPTIONS = ("partial_credit", "include_history", "grade_pattern")
 
 
 def read(data: bytes, path: str) -> Export:
@@ -113,11 +113,13 @@ def _add_sample(export: Export, log: Any, sample: Row, scorers: dict[str, tuple[
         }
         value = value_at(score, "value")
         for dimension, part in value.items() if isinstance(value, dict) else [(scorer, value)]:
-            export.entries.append(Entry({**cells, "dimension": dimension, "score": part}, fields))
+            export.entries.append(
+                ExportEntry({**cells, "dimension": dimension, "score": part}, fields)
+            )
 
 
 def _failed(score: Any) -> bool:
-    """Each of these is how some version marks it; the oldest also gives the grade `I`."""
+    """Versions of Inspect mark a grader's failure differently. The oldest also grades it `I`."""
     return bool(
         value_at(score, "reason") in ("grader_failed", "scoring_failed")
         or value_at(score, "metadata.panel.failures")
@@ -138,21 +140,23 @@ def _grader(log: Any, options: Row) -> Row:
         judge = {"model": f"{PANEL}{' + '.join(names)})"}
     else:
         judge = graded_by(names[0], "/")
-    shaping = chosen(options, (*_SHAPING, "template") if options.get("instructions") else _SHAPING)
+    grader_options = chosen(
+        options, (*_GRADER_OPTIONS, "template") if options.get("instructions") else _GRADER_OPTIONS
+    )
     if inner:
-        shaping["scorers"] = [
+        grader_options["scorers"] = [
             {each["name"]: {k: v for k, v in mapping_at(each, "params").items() if k != "model"}}
             for each in inner
         ]
     return judge | {
         "params": configs[0] if configs.count(configs[0]) == len(configs) else {"panel": configs},
         "rubric": options.get("instructions") or options.get("template"),
-        "shaping": shaping,
+        "grader_options": grader_options,
     }
 
 
 def _inner_scorers(options: Row) -> list[Row]:
-    """Those that `multi_scorer` or `cascade` is made of."""
+    """The scorers inside a `multi_scorer` or a `cascade`."""
     values = (
         v for value in options.values() for v in (value if isinstance(value, list) else [value])
     )

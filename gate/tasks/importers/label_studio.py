@@ -11,7 +11,13 @@ from gate.project.formats.rows import Row
 from gate.project.formats.table import column_name
 from gate.project.formats.text import clean
 from gate.support.display import count, quote
-from gate.tasks.importers.export import Entry, Export, mapping_at, mappings_at, not_this_format
+from gate.tasks.importers.export import (
+    Export,
+    ExportEntry,
+    mapping_at,
+    mappings_at,
+    not_this_format,
+)
 from gate.tasks.importers.table import rows_of
 
 _SUPPORTED = ("choices", "rating", "number")
@@ -57,7 +63,7 @@ def _from_json(data: bytes, path: str) -> Export:
         )
         raise GateError(message, "Label with one of those controls, and export again.", path)
     export.entries += [
-        Entry({"dimension": name, "label": None}, fields, line)
+        ExportEntry({"dimension": name, "label": None}, fields, line)
         for fields, line in waiting
         for name in dimensions
     ]
@@ -89,11 +95,11 @@ def _ratings(task: Any, left_out: Counter[str]) -> Iterator[Row]:
             }
 
 
-def _entry(cells: Row, fields: Row, line: int) -> Entry:
+def _entry(cells: Row, fields: Row, line: int) -> ExportEntry:
     try:
-        return Entry(cells | {"label": _label(cells["label"])}, fields, line)
+        return ExportEntry(cells | {"label": _label(cells["label"])}, fields, line)
     except GateError as error:
-        return Entry(cells, fields, line, error)
+        return ExportEntry(cells, fields, line, error)
 
 
 def _label(answer: Any) -> Any:

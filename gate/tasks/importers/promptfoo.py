@@ -13,8 +13,8 @@ from gate.project.formats.rows import Row
 from gate.project.formats.text import clean
 from gate.support.display import quote, quote_all
 from gate.tasks.importers.export import (
-    Entry,
     Export,
+    ExportEntry,
     chosen,
     graded_by,
     json_document,
@@ -25,7 +25,7 @@ from gate.tasks.importers.export import (
 from gate.tasks.importers.promptfoo_graders import has_failed, is_graded, kind_of_model, plain_type
 
 _VARIABLE = re.compile(r"\{\{\s*([\w.]+)\s*\}\}")
-_SHAPING = ("rubricPrompt", "factuality", "transform", "contextTransform", "config")
+_GRADER_OPTIONS = ("rubricPrompt", "factuality", "transform", "contextTransform", "config")
 # These name a program or an address, and the model behind it is recorded nowhere.
 _SCRIPT = re.compile(
     r"(file|exec|python|golang|ruby|package|https?|wss?|webhook)\b|.*\.[cm]?[jt]s$"
@@ -59,7 +59,9 @@ def read(data: bytes, path: str) -> Export:
                     _entry(row, assertion, result, grader | {"scored_at": time}, line)
                 )
     texts = (
-        text for e in export.entries for text in (e.cells["rubric"], *e.cells["shaping"].values())
+        text
+        for e in export.entries
+        for text in (e.cells["rubric"], *e.cells["grader_options"].values())
     )
     if named := sorted({t for t in texts if isinstance(t, str) and t.startswith("file://")}):
         export.notes.append(
@@ -87,13 +89,13 @@ def _results(row: Any) -> Iterator[tuple[Row, Row]]:
 
 
 def _flattened(assertions: Iterable[Row]) -> Iterator[Row]:
-    """As results are listed: a set, and then its members."""
+    """In the order of promptfoo's results: each assertion set, and then its members."""
     for assertion in assertions:
         yield assertion
         members = list(mappings_at(assertion, "assert"))
         unnamed = [each for each in members if is_graded(each) and not each.get("metric")]
         for each in members:
-            # With two of them, the set's metric is an average that neither grader gave.
+            # Where several members are graded, the set's metric is an average that no grader gave.
             yield each | {"metric": assertion.get("metric")} if unnamed == [each] else each
 
 
@@ -112,13 +114,13 @@ def _why_unused(row: Any, assertion: Row, result: Row, grader: Row) -> str:
     return ""
 
 
-def _entry(row: Any, assertion: Row, result: Row, grader: Row, line: int | None) -> Entry:
+def _entry(row: Any, assertion: Row, result: Row, grader: Row, line: int | None) -> ExportEntry:
     failed, variables = has_failed(assertion, result), mapping_at(row, "vars")
     metric = _VARIABLE.sub(
         lambda found: str(value_at(variables, found[1]) or found[0]),
         str(assertion.get("metric") or assertion["type"]),
     )
-    # A test's own `transform` makes the output, which the case's stamp sees.
+    # A test's own `transform` is left out: it changes the output, which `case_sha256` covers.
     inherited = (
         ("rubricPrompt", "factuality") if "factuality" in assertion["type"] else ("rubricPrompt",)
     )
@@ -128,8 +130,8 @@ def _entry(row: Any, assertion: Row, result: Row, grader: Row, line: int | None)
         "error": "grader failed" if failed else None,
         "rationale": None if failed else result.get("reason"),
         "rubric": assertion.get("value"),
-        "shaping": chosen(mapping_at(row, "testCase.options"), inherited)
-        | chosen(assertion, _SHAPING),
+        "grader_options": chosen(mapping_at(row, "testCase.options"), inherited)
+        | chosen(assertion, _GRADER_OPTIONS),
         "case": value_at(row, "response.output"),
         **grader,
     }
@@ -141,7 +143,7 @@ def _entry(row: Any, assertion: Row, result: Row, grader: Row, line: int | None)
         "score": result.get("score"),
         "pass": result.get("pass"),
     }
-    return Entry(cells, fields, line)
+    return ExportEntry(cells, fields, line)
 
 
 def _grader(assertion: Row, default: Any) -> Row:

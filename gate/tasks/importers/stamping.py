@@ -54,8 +54,8 @@ def finish_score(cells: Row, export: Export, fields: Mapping[str, Any]) -> None:
         if stamp in cells and not is_unset(cells[stamp]):
             hashes = case_hashes(cells[stamp], fields if stamp == "case" else {})
             cells[f"{stamp}_sha256"] = hashes[0]
-    if shaping := cells.get("shaping"):
+    if grader_options := cells.get("grader_options"):
         params = cells["params"] if isinstance(cells.get("params"), dict) else {}
-        whole = digests(params | shaping)[0]
-        export.shaped[whole] = cells.get("params_sha256"), list(shaping)
+        whole = digests(params | grader_options)[0]
+        export.stamps_with_options[whole] = cells.get("params_sha256"), list(grader_options)
         cells["params_sha256"] = whole

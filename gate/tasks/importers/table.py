@@ -8,7 +8,7 @@ from gate.project.formats.rows import Row, read_rows
 from gate.project.formats.table import column_name, find_layout, table_batches
 from gate.project.formats.text import clean
 from gate.project.schema import known_columns
-from gate.tasks.importers.export import Entry, Export, Kind
+from gate.tasks.importers.export import Export, ExportEntry, RatingKind
 
 
 def rows_of(
@@ -29,7 +29,7 @@ def rows_of(
 
 def read(
     rows: Iterator[tuple[int, Row]],
-    kind: Kind,
+    kind: RatingKind,
     dimension_columns: Sequence[str],
     rater_columns: Sequence[str],
 ) -> Export:
@@ -41,5 +41,5 @@ def read(
     for line, row in rows:
         cells = {name: row[name] for name in known if name in row}
         wide = [{role: name, kind: row.get(column_name(name))} for role, name in spread]
-        export.entries += [Entry(cells | part, row, line) for part in wide or [{}]]
+        export.entries += [ExportEntry(cells | part, row, line) for part in wide or [{}]]
     return export

@@ -25,7 +25,7 @@ Rating = tuple[str, Key, str]  # a dimension, an item and a rater
 
 @dataclass
 class Intake:
-    """What became of the answers. The lists name them."""
+    """What became of the imported answers."""
 
     added: int = 0
     changed: list[str] = field(default_factory=list)
@@ -90,11 +90,11 @@ def _rows(corpus: Corpus, file: Returned, intake: Intake) -> Iterator[tuple[Rati
         else:
             if answer.note and not answer.ratings:
                 intake.unrated_notes.append(item_name(*key))
-            for name, said in answer.ratings.items():
-                if said != NOT_ASKED:
+            for name, given in answer.ratings.items():
+                if given != NOT_ASKED:
                     at = Location(file.path, answer.line)
                     row = _item(name, key) | {
-                        "label": _label(corpus.config, name, said, at),
+                        "label": _label(corpus.config, name, given, at),
                         "rater": file.rater,
                         "origin": "human",
                         "rationale": one_line(answer.note) or None,
@@ -108,16 +108,16 @@ def _item(dimension: str, key: Key) -> Row:
     return {"id": key[0], "dimension": dimension, "locale": key[1], "label": None}
 
 
-def _label(config: Config, name: str, said: str | None, at: Location) -> str | None:
+def _label(config: Config, name: str, given: str | None, at: Location) -> str | None:
     if name not in config.dimensions:
         fix = "Put it back in the config to import these answers."
         raise GateError(f"The answers are on {quote(name)}, which is no dimension now.", fix, *at)
     scale = config.dimensions[name].scale
-    if said is not None and level_key(said) in scale.indexes:
-        return scale.label_cell(scale.indexes[level_key(said)])
-    if said is None or fold(said) in {fold(own["cannotTell"]) for own in words().values()}:
+    if given is not None and level_key(given) in scale.indexes:
+        return scale.label_cell(scale.indexes[level_key(given)])
+    if given is None or fold(given) in {fold(own["cannotTell"]) for own in words().values()}:
         return None
-    message = f"The answer on {quote(name)} is not on its scale: it is {quote_cell(said)}."
+    message = f"The answer on {quote(name)} is not on its scale: it is {quote_cell(given)}."
     raise GateError(
         message, f"Make it one of {quote_all(scale.names, 11)}. Nothing was imported.", *at
     )
