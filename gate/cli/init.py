@@ -8,7 +8,8 @@ import click
 
 from gate import __version__
 from gate.cli.common import config_option, emit, say
-from gate.tasks.init.files import Wishes, scaffold
+from gate.tasks.init.draft import InitOptions
+from gate.tasks.init.files import scaffold
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -44,7 +45,7 @@ def command(config_path: Path, **options: Any) -> None:
     """Write a config, rubrics and a workflow. Never overwrites."""
     if bool(options["settings"]) != bool(options["key"]):
         raise click.UsageError("--settings and --key go together.")
-    files, steps = scaffold(Wishes(config_path, **options))
+    files, steps = scaffold(InitOptions(config_path, **options))
     for path, content in files.items():
         if os.path.lexists(path):
             say(f"Kept  {path}, which exists")

@@ -74,7 +74,7 @@ def stated_dimension(text: str) -> ProposedDimension:
     name, _, listed = (part.strip() for part in text.partition("="))
     written = [level.strip() for level in listed.split(",")]
     levels = [key if isinstance(key := level_key(level), float) else level for level in written]
-    if not name or not all(written) or len(set(map(level_key, written))) < max(2, len(written)):
+    if not name or not all(written):
         fix = "Write it as `urgency=low,medium,high`, with two or more different levels."
         raise GateError(f"{quote(f'--dimension {text}')} does not name a scale.", fix)
     harms = [level for level in (levels[0], levels[-1]) if fold(level) in _HARMS]

@@ -1,0 +1,102 @@
+"""What a first config will say, worked out from `init`'s options and the files that they name."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from gate.errors import GateError, refuse
+from gate.project.config import Pointer
+from gate.project.config.pointers import Pointers
+from gate.project.formats.rows import Row, read_rows
+from gate.project.names import fold
+from gate.project.records.reader import conforms
+from gate.project.schema import violations
+from gate.project.source import WorkTree
+from gate.project.source.worktree import read_outside
+from gate.report import Location
+from gate.support.display import quote_all
+from gate.tasks.init.proposal import propose_dimensions, propose_locales, propose_model
+
+
+@dataclass(frozen=True)
+class InitOptions:
+    config: Path
+    labels: Path | None
+    scores: Path | None
+    cases: Path | None
+    model: str | None
+    settings: Sequence[Path]
+    key: str | None
+    call: str | None
+    dimensions: Sequence[str]
+    quality: Sequence[str]
+    action: str
+
+
+class Draft:
+    def __init__(self, options: InitOptions, tree: WorkTree) -> None:
+        self.options = options
+        self.labels, self.scores = _rows(options.labels, "label"), _rows(options.scores, "score")
+        self.dimensions = propose_dimensions(self.labels, self.scores, options.dimensions)
+        self.quality = _named([each.name for each in self.dimensions], options.quality)
+        self.model = options.model or propose_model(self.scores)
+        self.key, self.has_fallbacks = _chain_key(tree, options.settings, options.key)
+        self.label_path = options.labels or options.config.parent / "calibration/labels.csv"
+        # The team has cases and no labels, so `label` is its next step.
+        self.awaits_raters = bool(options.cases and not options.labels)
+        self.needs_label_template = not (options.labels or options.cases)
+        # Naming a rubric would turn existing scores, which lack its stamp, stale at once.
+        self.needs_rubrics = not self.scores
+
+    @property
+    def case_path(self) -> Path | None:
+        """The label file serves where it holds the text, unless that would turn scores stale."""
+        is_template_with_text = not (self.options.labels or self.scores)
+        has_text = any(row.get("text") or row.get("messages") for row in self.labels)
+        are_stamped = all(row.get("case_sha256") for row in self.scores)
+        serves = (is_template_with_text or has_text) and are_stamped
+        return self.options.cases or (self.label_path if serves else None)
+
+    def locales(self) -> list[str]:
+        if self.awaits_raters:
+            return propose_locales(_rows(self.options.cases, "case"))
+        return propose_locales(self.labels or self.scores)
+
+
+def _named(dimensions: Sequence[str], quality: Sequence[str]) -> list[str]:
+    """The dimensions that `--quality` names, as the files spell them."""
+    wanted = set(map(fold, quality))
+    if unknown := wanted - set(map(fold, dimensions)):
+        message = f"`--quality` names {quote_all(sorted(unknown))}, which the files lack."
+        raise GateError(message, f"They have {quote_all(dimensions, 20)}.")
+    return [name for name in dimensions if fold(name) in wanted]
+
+
+def _chain_key(
+    tree: WorkTree, settings: Sequence[Path], key: str | None
+) -> tuple[str | None, bool]:
+    """The key, and whether the model has fallbacks. If so, `a.0.model` becomes `a.*.model`."""
+    if not key:
+        return None, False
+    pointers = Pointers(tree)
+    entries = pointers.chain(Pointer(tuple(map(tree.relative, settings)), key), Location())
+    if len(entries) < 2 or not all(map(pointers.has, entries)):
+        return key, False
+    steps = zip(str(entries[0].key).split("."), str(entries[1].key).split("."), strict=True)
+    return ".".join(first if first == second else "*" for first, second in steps), True
+
+
+def _rows(file: Path | None, kind: str) -> list[Row]:
+    if file is None:
+        return []
+    path, rows = os.fspath(file), []
+    try:
+        for line, row in read_rows(read_outside(file), path, kind, refuse):
+            if not conforms(row, kind):
+                raise GateError(violations(kind, row)[0].message, "Correct the row.", path, line)
+            rows.append(row)
+    except GateError as error:
+        fix = f"{error.fix} `calibration-gate import table` converts other layouts."
+        raise GateError(error.message, fix, *error.location) from None
+    return rows

@@ -1,0 +1,53 @@
+"""What the user must check or do after `init`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from gate.support.display import quote, quote_all
+from gate.tasks.init.draft import Draft
+
+
+def next_steps(draft: Draft, workflow: Path) -> Iterator[str]:
+    options = draft.options
+    yield from _config_steps(draft)
+    yield from _labelling_steps(draft)
+    if options.action.startswith("OWNER/"):
+        yield f"Replace OWNER in {quote(workflow)}."
+    if not draft.scores or draft.has_fallbacks:
+        endpoint = "" if options.call else " --base-url URL"
+        yield f"Commit, and run `calibration-gate score{endpoint}`."
+    yield "Commit, and run `calibration-gate check`."
+
+
+def _config_steps(draft: Draft) -> Iterator[str]:
+    if not (draft.model or draft.options.settings):
+        yield "Name your judge in `judge.model`."
+    if unordered := [each.name for each in draft.dimensions if not each.is_order_known]:
+        yield f"Put the levels of {quote_all(unordered)} in order: kappa depends on it."
+    safety = [each for each in draft.dimensions if each.name not in draft.quality]
+    if guessed := [each.name for each in safety if not each.is_critical_known]:
+        yield f"Check `critical` on {quote_all(guessed)}: it is a guess."
+    yield "In the config, check each dimension's `safety`, `critical` and `min_recall`."
+    yield (
+        "Name in `judge.params` and `judge.code` whatever else shapes the judge's answer. The "
+        "gate notices a change only to what the config names."
+    )
+    if any(not row.get("origin") for row in draft.labels):
+        yield "The config says that people wrote the labels. If not, change `label_origin`."
+
+
+def _labelling_steps(draft: Draft) -> Iterator[str]:
+    if draft.needs_label_template:
+        yield f"Add synthetic cases to {quote(draft.label_path)} for people to label."
+    if not draft.case_path and not draft.scores:
+        yield "Add `cases:` with the text that the judge reads."
+    if draft.needs_rubrics and draft.awaits_raters:
+        yield "Say in `calibration/rubrics` what each level means: raters and judge both read it."
+    elif draft.needs_rubrics:
+        yield "Put your judge's prompt in `calibration/rubrics`."
+    if draft.awaits_raters:
+        yield (
+            "For each rater, run `calibration-gate label --rater NAME --output ../NAME.html`, "
+            "and send it."
+        )
+        yield "Run `calibration-gate import answers FILE` on what they send back."
