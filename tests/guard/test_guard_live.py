@@ -130,6 +130,14 @@ def test_verify(repo, server, endings, reply, code):
     assert "private" not in result.output
 
 
+def test_verify_asks_each_case_once_and_within_the_guards_deadline(repo, server):
+    repo.config["runs"], repo.guard["timeout"] = 2, 1
+    server.respond = lambda request: HANG if case_of(request).endswith("b3") else confident(request)
+    result = repo.write().cli("guard", "verify")
+    assert (result.exit_code, len(server.requests)) == (1, 57)
+    assert "Errors: timeout" in result.output
+
+
 def test_verify_is_not_satisfied_by_patterns_copies_or_too_few_families(repo, server):
     repo.guard["min_recall"] = 0.95
     result = repo.write().cli("guard", "verify")

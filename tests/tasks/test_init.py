@@ -86,6 +86,22 @@ def test_existing_scores_pass_as_they_are(here):
     assert here.check().verdict == "pass"
 
 
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--dimension risk=low,low", "has `low` twice"),
+        ("--dimension risk=1,3,2", "must be in order"),
+        ("--settings app.yml --key judge", "is not a name"),
+        ("--settings app.yml --key absent", "has no key `absent`"),
+    ],
+)
+def test_a_config_that_would_be_refused_is_not_written(here, flags, words):
+    here.put("app.yml", "judge: {model: m}\n")
+    result = cli("init", *flags.split())
+    assert (result.exit_code, words in result.stderr) == (2, True)
+    assert not here.config_path.exists()
+
+
 def test_another_layout_is_sent_to_import(here):
     here.put("labels.csv", "case,risk\n1,low\n")
     result = cli("init", "--labels", "labels.csv")
