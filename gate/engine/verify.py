@@ -108,11 +108,9 @@ def has_drifted(committed: Evidence, fresh: Evidence) -> bool | None:
 def _losses(evidence: Evidence, pairs: Mask) -> tuple[list[int], list[int]]:
     """For each item, its distance from the label and its misses. A failure is the worst answer."""
     sample = evidence.pooled
-    labels = sample.labels[:, None].astype(int)
-    apart = np.where(
-        sample.scored, np.abs(sample.answers - labels), np.maximum(labels, sample.size - 1 - labels)
+    distances, misses = (
+        (each * pairs).sum(axis=1).tolist() for each in (sample.losses, sample.missed)
     )
-    distances, misses = ((each * pairs).sum(axis=1).tolist() for each in (apart, sample.missed))
     if evidence.subject.kind == "dimension":
         return distances, misses
     # A case's translations and variants move together, so a family counts once.

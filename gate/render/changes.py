@@ -84,10 +84,9 @@ def notes(report: Report) -> list[str]:
             changed[each].append(name)
         if change.regressed:
             worse.append(f"Worse on {quote(name)}: {quote_all(change.regressed, 10)}.")
-    lines += (
-        f"The {each.setting} of {quote_all(names, 10)} changed {from_to(each)}."
-        for each, names in changed.items()
-    )
+    for each, names in changed.items():
+        whose = "" if len(names) == len(report.dimensions) else f" of {quote_all(names, 10)}"
+        lines.append(f"The {each.setting}{whose} changed {from_to(each)}.")
     return lines + worse
 
 

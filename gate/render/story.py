@@ -13,16 +13,23 @@ _MOST_SENTENCES = 8
 def opening(report: Report) -> list[str]:
     """For each change to a judge that now fails, one sentence."""
     effects: dict[str, list[str]] = defaultdict(list)
+    unscored: dict[str, list[str]] = defaultdict(list)
     for name, now in report.dimensions.items():
         if now.status != "fail":
             continue
-        if now.change and now.change.judge:
+        if now.change and now.change.judge and not now.pairs:
+            unscored[_changes(now.change.judge)].append(name)
+        elif now.change and now.change.judge:
             effect = _effect(name, now.change.before, now)
             effects[f"{_changes(now.change.judge)}, and the judge now"].append(effect)
         elif now.former:
             start = f"Against {quote(now.former.model)}, whose scores are on file too, it"
             effects[start].append(_effect(name, now.former, now))
     sentences = [f"{start} {', and '.join(each)}." for start, each in effects.items()]
+    sentences += (
+        f"{start}, and the judge now has no scores on {quote_all(names, 20)}."
+        for start, names in unscored.items()
+    )
     guard = report.guard
     if guard and guard.status == "fail" and guard.change and guard.change.judge:
         before, effect = guard.change.before, "has no scores"
@@ -51,8 +58,6 @@ def from_to(change: JudgeChange) -> str:
 
 
 def _effect(name: str, before: Figures, now: DimensionReport) -> str:
-    if not now.pairs:
-        return f"has no scores on {quote(name)}"
     old, new = (each.critical_pairs - each.critical_missed for each in (before, now))
     if not (now.critical_owed and before.pairs) or (old, before.critical_owed) == (
         new,

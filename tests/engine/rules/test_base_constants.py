@@ -11,7 +11,7 @@ from changes import (
 from project import Folder, Project, only, rules
 
 from gate import GateError
-from gate.engine.rules.base_constants import changed
+from gate.engine.rules import config_findings
 from gate.project.config import Config, open_config
 
 POINTER = {"file": "settings.yml", "key": "judge.model"}
@@ -161,7 +161,7 @@ def test_a_future_key_is_protected_until_it_is_listed(project):
     _, config = open_config(project.write().config_path)
     known = {field.name: getattr(config, field.name) for field in fields(config)}
     for old, new in ((1, 2), (2, 1), (None, 1)):
-        (error,) = changed((Later(**known, leniency=old), Later(**known, leniency=new)))
+        (error,) = config_findings(Later(**known, leniency=old), Later(**known, leniency=new))
         assert error.severity == "error"
         assert "`leniency`" in error.message
 
