@@ -1,27 +1,41 @@
+import compileall
 import os
 import shutil
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+from in_process import fresh_interpreter
 from loopback import Server
-from project import Project
-from release import Release
+from project import ROOT, Project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
+def pytest_sessionstart():
+    """Where Python is told to write no bytecode, each process would compile the package anew."""
+    compileall.compile_dir(ROOT / "gate", quiet=1)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Browser tests go last: while Playwright is open, no test can call `asyncio.run`."""
+    items.sort(key=lambda test: "chromium" in test.fixturenames)
+
+
 @pytest.fixture(autouse=True)
 def isolated(monkeypatch):
-    """No test sees the machine's git settings, keys or runner."""
+    """No test sees the machine's git settings, keys or runner, or another test's judge."""
     for name in list(os.environ):
         if name.startswith(("GITHUB_", "INPUT_", "OPENAI_", "ANTHROPIC_", "GIT_DIR", "GIT_INDEX")):
             monkeypatch.delenv(name)
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(ROOT / "tests/helpers/gitconfig"))
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "test")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
+    with fresh_interpreter():
+        yield
 
 
 @pytest.fixture
@@ -43,8 +57,8 @@ def waits(monkeypatch):
     return slept
 
 
-@pytest.fixture
-def browser():
+@pytest.fixture(scope="session")
+def chromium():
     from playwright.sync_api import sync_playwright
 
     program = shutil.which("chromium") or shutil.which("google-chrome")
@@ -52,6 +66,13 @@ def browser():
         pytest.skip("needs chromium or google-chrome on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def browser(chromium):
+    yield chromium
+    for context in chromium.contexts:
+        context.close()
 
 
 @pytest.fixture
@@ -85,8 +106,3 @@ def open_page(tmp_path, open_file):
         return open_file(file, **options)
 
     return open_html
-
-
-@pytest.fixture(scope="session")
-def release(tmp_path_factory):
-    return Release(tmp_path_factory.mktemp("release"))

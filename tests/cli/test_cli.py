@@ -19,6 +19,15 @@ def test_exit_codes(project, model, flags, code):
     assert project.write().cli("check", *flags).exit_code == code
 
 
+@pytest.mark.parametrize(("model", "code"), [("judge-a", 0), ("judge-b", 1), (None, 2)])
+def test_a_process_exits_with_the_code_and_the_whole_report(project, model, code):
+    project.model = model
+    arguments = ["check", "--enforce", "--format", "json"]
+    result = subprocess.run([*COMMAND, *arguments], cwd=project.write().root, capture_output=True)
+    assert result.returncode == code
+    assert json.loads(result.stdout)["verdict"] == ["pass", "fail", "error"][code]
+
+
 def test_a_run_that_cannot_start_exits_2_and_replaces_the_old_report(project, tmp_path):
     output = tmp_path / "out/report.json"
     project.write().cli("check", "--format", "json", "--output", output)
@@ -32,7 +41,7 @@ def test_a_run_that_cannot_start_exits_2_and_replaces_the_old_report(project, tm
 
 def test_a_crash_exits_2_and_keeps_its_text_to_itself(project, monkeypatch):
     monkeypatch.setattr("numpy.bincount", lambda *_, **__: {}["private words"])
-    result = project.write().cli("check")
+    result = project.write().cli("check", may_crash=True)
     assert result.exit_code == 2
     assert "KeyError" in result.stderr
     assert "private" not in result.output

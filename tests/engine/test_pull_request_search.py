@@ -17,6 +17,7 @@ FIRST, WORSE = "m-2", "m-2-5"
 # Seeds that a longer search found, each by a route that is closed now.
 ONCE_GREEN = (229, 250, 431, 492, 519)
 TARGETS = ("c2", "c5")
+PASSED, BLOCKED = 0, 1
 
 
 def relabel(team, name, edit):
@@ -90,7 +91,8 @@ def ends_green_and_worse(team, chance):
             team.swap(WORSE)
         team.score() if chance.random() < 0.8 else team.commit()
         result = team.cli("check", "--enforce", "--base", base, "--format", "json")
-        if result.exit_code:
+        assert result.exit_code in (PASSED, BLOCKED), result.output
+        if result.exit_code == BLOCKED:
             team.git("reset", "-q", "--hard", base)
         elif team.model == WORSE:
             return True
@@ -112,6 +114,18 @@ def search(tmp_path, seeds, loosen=None):
 @pytest.mark.parametrize("part", range(5))
 def test_no_sequence_ends_green_with_a_worse_judge(tmp_path, part):
     assert list(search(tmp_path, [*range(part * 10, part * 10 + 10), ONCE_GREEN[part]])) == []
+
+
+def test_a_crash_does_not_count_as_blocked(team, monkeypatch):
+    monkeypatch.setattr("numpy.bincount", lambda *_, **__: 1 / 0)
+    with pytest.raises(AssertionError, match="crashed"):
+        ends_green_and_worse(team, random.Random(0))
+
+
+def test_a_check_that_could_not_run_does_not_count_as_blocked(team):
+    team.put("calibration-gate.yml", "[")
+    with pytest.raises(AssertionError, match="could-not-run"):
+        ends_green_and_worse(team, random.Random(0))
 
 
 def test_the_search_does_find_one_without_the_ratchet(tmp_path):

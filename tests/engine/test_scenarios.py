@@ -1,4 +1,4 @@
-"""Each rule, on a safety and a quality dimension, lane on and off, through entrypoint.py."""
+"""Each rule, on a safety and a quality dimension, through the action and through the library."""
 
 import json
 

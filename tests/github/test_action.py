@@ -4,7 +4,7 @@ import re
 import pytest
 import yaml
 from project import ROOT
-from runner import run_action
+from runner import run_action, through_the_entrypoint
 
 from gate import Finding, Report
 from gate.render import markdown
@@ -35,6 +35,18 @@ def test_a_broken_config_stops_only_an_enforced_step(project, inputs, code, leve
     assert (note["level"], note["file"], note["line"]) == (level, "calibration-gate.yml", "2")
     assert ("not enforcing" in step.log) == (code == 0)
     assert json.loads(project.text(step.outputs["report"]))["verdict"] == "error"
+
+
+@pytest.mark.parametrize(
+    ("model", "enforce", "code"),
+    [("judge-a", "true", 0), ("judge-b", "false", 0), ("judge-b", "true", 1), (None, "true", 2)],
+)
+def test_the_entrypoint_gives_what_the_action_gives(project, model, enforce, code):
+    project.model = model
+    project.save()
+    step = run_action(project.root, enforce=enforce, start=through_the_entrypoint)
+    assert step.code == code
+    assert step == run_action(project.root, enforce=enforce)
 
 
 @pytest.mark.parametrize("typo", ["ture", "yes", "1", "tRUE"])

@@ -9,7 +9,7 @@ import sys
 import pytest
 from guard_project import GuardProject
 from loopback import DROP, HANG, Reply, case_of, completion
-from project import COMMAND, ROOT, only, read_jsonl
+from project import ROOT, Folder, only, read_jsonl
 
 from gate import GateError
 from gate.guard import CircuitBreaker
@@ -218,7 +218,7 @@ def test_the_examples_evidence_is_what_its_commands_give(tmp_path):
         "calibrate",
         f"guard verify --judge {judge}",
     ):
-        subprocess.run([*COMMAND, *command.split()], cwd=copy, check=True)
+        Folder(copy).succeed(*command.split())
     for name in names:
         # The last two columns of a score are its time and its seal.
         new, old = (

@@ -5,13 +5,14 @@ import hashlib
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 import yaml
-from click.testing import CliRunner
+from in_process import run
 
 import gate
 from gate.cli import main
@@ -51,8 +52,8 @@ def read_jsonl(path):
     return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines()]
 
 
-def cli(*arguments):
-    return CliRunner().invoke(main, [str(argument) for argument in arguments])
+def cli(*arguments, **options):
+    return run(main, arguments, **options)
 
 
 def rules(report, severity="error"):
@@ -91,14 +92,20 @@ class Folder:
         if not (self.root / ".git").exists():
             self.git("init", "-q", "-b", "main")
         self.git("add", "-A")
-        self.git("commit", "-q", "--allow-empty", "-m", "change")
-        return self.git("rev-parse", "HEAD")
+        said = self.git("-c", "core.abbrev=no", "commit", "--allow-empty", "-m", "change")
+        return re.search(r"(\w+)\] change", said)[1]
 
     def check(self, **options):
         return gate.check(self.config_path, **options)
 
-    def cli(self, *arguments):
-        return cli(*arguments, "--config", self.config_path)
+    def cli(self, *arguments, **options):
+        return cli(*arguments, "--config", self.config_path, **options)
+
+    def succeed(self, *arguments):
+        """What a command prints when it is typed in this folder. It must exit 0."""
+        result = cli(*arguments, cwd=self.root)
+        assert result.exit_code == 0, result.output
+        return result.stdout
 
 
 class Project(Folder):

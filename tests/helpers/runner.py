@@ -1,14 +1,20 @@
-"""Runs entrypoint.py as the Actions runner does, and reads its output as the runner would."""
+"""Runs the action as the Actions runner does, and reads its output as the runner would."""
 
 import json
+import os
 import re
 import subprocess
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
-from project import COMMAND, base_environment
+import click
+from in_process import run
+from project import COMMAND
+
+from gate.github import action
 
 NO_SERVER = "http://127.0.0.1:9"
 
@@ -40,7 +46,18 @@ def read_outputs(text):
     return {m[1]: m[3] for m in re.finditer(r"^([\w-]+)<<(.+)\n(.*?)\n\2$", text, re.MULTILINE)}
 
 
-def run_action(workspace, *, event=None, env=None, **inputs):
+def in_this_process(workspace, variables):
+    command = click.Command("action", callback=lambda: sys.exit(action.main()))
+    result = run(command, cwd=workspace, env=variables)
+    return result.exit_code, result.stdout_bytes + result.stderr_bytes
+
+
+def through_the_entrypoint(workspace, variables):
+    result = subprocess.run(COMMAND, cwd=workspace, env=os.environ | variables, capture_output=True)
+    return result.returncode, result.stdout + result.stderr
+
+
+def run_action(workspace, *, event=None, env=None, start=in_this_process, **inputs):
     with tempfile.TemporaryDirectory() as scratch:
         output, summary, payload = (Path(scratch, name) for name in ("out", "summary", "event"))
         output.touch()
@@ -48,7 +65,6 @@ def run_action(workspace, *, event=None, env=None, **inputs):
         name, body = event or ("workflow_dispatch", {})
         payload.write_text(json.dumps(body))
         variables = {
-            **base_environment(),
             "GITHUB_ACTIONS": "true",
             "GITHUB_API_URL": NO_SERVER,
             "GITHUB_EVENT_NAME": name,
@@ -59,7 +75,8 @@ def run_action(workspace, *, event=None, env=None, **inputs):
             **{f"INPUT_{key.upper().replace('_', '-')}": value for key, value in inputs.items()},
             **(env or {}),
         }
-        result = subprocess.run(COMMAND, cwd=workspace, env=variables, capture_output=True)
-        log = (result.stdout + result.stderr).decode()
+        code, said = start(workspace, variables)
+        log = said.decode()
         assert "Traceback" not in log
-        return Step(result.returncode, log, read_outputs(output.read_text()), summary.read_text())
+        assert "calibration-gate crashed" not in log
+        return Step(code, log, read_outputs(output.read_text()), summary.read_text())

@@ -8,7 +8,7 @@ import time
 
 import pytest
 from guard_project import GuardProject
-from project import COMMAND, Project, only, read_jsonl, rules
+from project import COMMAND, Project, cli, only, read_jsonl, rules
 
 from gate.errors import GateError
 from gate.runtime import load_guard
@@ -37,12 +37,7 @@ def with_judge(project, source, call="app/judge.py:grade", file="app/judge.py", 
 
 
 def score(project, *flags):
-    return subprocess.run(
-        [*COMMAND, "score", "--retries", "0", *flags],
-        cwd=project.root,
-        capture_output=True,
-        text=True,
-    )
+    return cli("score", "--retries", "0", *flags, cwd=project.root)
 
 
 def fresh(project):
@@ -90,7 +85,7 @@ def test_check_runs_nothing_that_the_config_names(project):
     for call in ("app/judge.py:grade", [sys.executable, "app/judge.py"]):
         with_judge(project, source, call)
         for command in (["check", "--base", "HEAD"], ["compare"], ["score", "--dry-run"]):
-            subprocess.run([*COMMAND, *command], cwd=project.root, check=True)
+            project.succeed(*command)
     assert not (project.root / "ran").exists()
 
 
@@ -121,7 +116,7 @@ def test_what_a_fallback_answered_is_not_stored(project, said):
     )
     with_judge(project, RIGHT + source, model=["judge-a", "judge-b"])
     result = score(project)
-    assert (result.returncode, "answered in place of `judge-a`" in result.stdout) == (1, True)
+    assert (result.exit_code, "answered in place of `judge-a`" in result.stdout) == (1, True)
     assert {row["id"] for row in fresh(project)} == {"c0", "c1", "c3", "c4", "c5"}
 
 
@@ -173,7 +168,7 @@ def test_an_sdks_outage_is_not_the_judges_failure(project, raised, code, is_stor
         f"right(case)"
     )
     with_judge(project, RIGHT + source)
-    assert score(project).returncode == code
+    assert score(project).exit_code == code
     assert any(row["id"] == "c2" for row in fresh(project)) == is_stored
 
 
@@ -185,7 +180,8 @@ def is_alive(pid):
 @pytest.mark.parametrize("ending", ["wait", "echo low", "kill -TERM $PPID; wait"])
 def test_a_command_leaves_no_process_behind(project, ending):
     with_judge(project, f"sleep 300 & echo $! >> pids\n{ending}\n", ["sh", "judge.sh"], "judge.sh")
-    result = score(project, "--timeout", "1", "--limit", "2")
+    command = [*COMMAND, "score", "--retries", "0", "--timeout", "1", "--limit", "2"]
+    result = subprocess.run(command, cwd=project.root, capture_output=True, text=True)
     assert ("timed out" in result.stdout) == (ending == "wait")
     pids, deadline = project.text("pids").split(), time.monotonic() + 20
     while any(map(is_alive, pids)) and time.monotonic() < deadline:
@@ -212,7 +208,7 @@ def test_the_guards_own_call_is_scored_and_is_what_production_loads(tmp_path, ca
     repo.put("guard.sh", f"echo '{json.dumps({'confidence': 0.75, 'rationale': 'x'})}'")
     repo.guard["judge"] = {"call": call}
     assert rules(repo.report()) == {"stale-scores"}
-    assert score(repo).returncode == 0
+    assert score(repo).exit_code == 0
     repo.commit()
     assert repo.check().verdict == "pass"
     assert load_guard(repo.config_path).check("hello").confidence == 0.75

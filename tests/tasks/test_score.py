@@ -424,7 +424,7 @@ def test_the_teams_own_function_on_conversations(project, score, name):
     ]
     configure(project)
     project.put("judges.py", JUDGES)
-    subprocess.run([*COMMAND, "score", "--judge", f"judges:{name}"], cwd=project.root, check=True)
+    project.succeed("score", "--judge", f"judges:{name}")
     errors = {
         row["id"]: row["error"] for row in read_jsonl(project.root / SCORES) if "error" in row
     }

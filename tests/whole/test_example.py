@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from project import COMMAND, ROOT, Folder, read_jsonl, rules
+from project import ROOT, Folder, read_jsonl, rules
 
 EXAMPLE = ROOT / "examples/health-assistant"
 
@@ -30,7 +30,7 @@ def answers(folder):
 def test_the_scores_are_what_the_simulator_gives(tmp_path):
     copy = shutil.copytree(EXAMPLE, tmp_path / "copy")
     shutil.rmtree(copy / "calibration/scores")
-    subprocess.run([*COMMAND, "score"], cwd=copy, check=True)
+    Folder(copy).succeed("score")
     assert answers(copy) == answers(EXAMPLE)
 
 
@@ -64,7 +64,7 @@ def test_a_change_to_any_part_of_the_judge_is_seen_where_it_is_made(
     assert {name for name, each in report.dimensions.items() if each.status == "fail"} == failing
     found = [f for f in report.findings if f.rule in ("stale-scores", "unfit-fallback")]
     assert found[0].file == file
-    said = subprocess.check_output([*COMMAND, "score"], cwd=repo.root, text=True)
+    said = repo.succeed("score")
     assert int(re.findall(r"(?:Made |^)(\d+) calls", said)[-1]) == calls
     assert ("`escalation`" in said) == bool(failing)
     repo.commit()

@@ -1,14 +1,17 @@
-"""What the first release wrote, and what was written against it, keeps working."""
+"""What each release wrote, and what was written against it, keeps working."""
 
 import json
 import shutil
 import subprocess
 import sys
+from functools import cache
 
 import pytest
 import yaml
 from loopback import case_of, completion
 from project import LEVELS, ROOT, Folder, as_csv, cli
+from release import RELEASES, Release
+from team import JUDGE, item
 
 SURFACE = """
 import inspect, json, click, gate, gate.guard, gate.runtime
@@ -40,6 +43,24 @@ for module, names in [(gate, gate.__all__), (gate.guard, gate.guard.__all__),
         found += signature(f"{module.__name__}.{name}", getattr(module, name))
 print(json.dumps([gate.__file__, found]))
 """
+
+
+@pytest.fixture(scope="session")
+def unpacked(tmp_path_factory):
+    return cache(lambda commit: Release(commit, tmp_path_factory.mktemp(commit)))
+
+
+@pytest.fixture(params=RELEASES)
+def release(request, unpacked):
+    return unpacked(request.param)
+
+
+def fields_of(value, path="report"):
+    if isinstance(value, dict):
+        return {path}.union(*(fields_of(each, f"{path}.{key}") for key, each in value.items()))
+    if isinstance(value, list):
+        return {path}.union(*(fields_of(each, f"{path}[]") for each in value))
+    return {path}
 
 
 def assert_holds(old, new, path="report"):
@@ -82,6 +103,40 @@ def test_a_project_that_the_release_wrote(release, tmp_path, server):
     server.respond = lambda request: completion(LEVELS[max(int(case_of(request)[2:]), 1) % 3])
     release.run(repo.root, "score", "--base-url", server.url)
     assert_same_as_released(release, repo)
+
+
+@pytest.mark.parametrize("release", RELEASES[1:], indirect=True)
+def test_a_project_that_the_release_scored_with_the_teams_own_code(release, tmp_path):
+    repo = Folder(tmp_path)
+    repo.put("labels.csv", as_csv([item(number) for number in range(90)]))
+    repo.put("app.yml", "model: m-2\n")
+    repo.put("judge.py", JUDGE)
+    repo.commit()
+    files = ["--labels", "labels.csv", "--settings", "app.yml"]
+    release.run(repo.root, "init", *files, "--key", "model", "--call", "judge.py:grade")
+    repo.commit()
+    release.run(repo.root, "score")
+    assert_same_as_released(release, repo)
+
+
+def test_a_failing_report_keeps_its_fields_and_its_errors(release, project):
+    project.dimensions["risk"]["min_recall"] = 0.9
+    base = project.save()
+    project.model = "judge-b"
+    project.rescore(lambda row: "low" if int(row["id"][1:]) < 40 else row["label"])
+    project.save()
+    command = ["check", "--format", "json", "--base", base]
+    old, new = (
+        json.loads(release.run(project.root, *command)),
+        json.loads(project.succeed(*command)),
+    )
+    assert (old["verdict"], new["verdict"]) == ("fail", "fail")
+    assert fields_of(old) - fields_of(new) == set()
+    was, now = (
+        {(f["rule"], f["dimension"]) for f in report["findings"] if f["severity"] == "error"}
+        for report in (old, new)
+    )
+    assert was <= now
 
 
 @pytest.mark.parametrize("name", ["health-assistant", "guard"])
