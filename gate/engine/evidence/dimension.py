@@ -113,12 +113,7 @@ class Evidence:
     @cached_property
     def first_ratings(self) -> list[Label]:
         """The raters' own, without any ruling."""
-        adjudicators = self.subject.adjudicators
-        return (
-            [r for r in self.ratings if r.rater not in adjudicators]
-            if adjudicators
-            else self.ratings
-        )
+        return [r for r in self.ratings if r.rater not in self.subject.adjudicators]
 
     @cached_property
     def splits(self) -> dict[tuple[str, str], list[Label]]:
@@ -137,10 +132,10 @@ class Evidence:
     def waiting(self) -> list[Label]:
         """The items that have rows, and no rating yet."""
         rows = self.records.labels[self.subject.name]
-        if len(rows) == len(self.ratings):
-            return []
-        rated = set(map(item_key, self.items))
-        return list({item_key(row): row for row in rows if item_key(row) not in rated}.values())
+        empty = {item_key(row): row for row in rows if row.level == WAITING}
+        for item in self.items:
+            empty.pop(item_key(item), None)
+        return list(empty.values())
 
     @cached_property
     def matching(self) -> Matching:
@@ -170,8 +165,6 @@ class Evidence:
     def locales(self) -> dict[str, Sample]:
         """A slice for each configured locale, then for each other one that occurs."""
         slices = {tag: self.subject.slice_of(tag) for tag in {item.locale for item in self.items}}
-        if len(self.subject.locales) == 1 and set(slices.values()) == set(self.subject.locales):
-            return {self.subject.locales[0]: self.pooled}
         names = [*self.subject.locales, *sorted(set(slices.values()) - set(self.subject.locales))]
         numbers = {tag: names.index(name) for tag, name in slices.items()}
         owner = np.array([numbers[item.locale] for item in self.items], dtype=int)

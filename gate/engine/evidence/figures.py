@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from gate.engine.evidence.dimension import Evidence
+from gate.engine.evidence.raters import item_key
 from gate.project.config import CurrentJudge
 from gate.report import (
     Change,
@@ -103,29 +104,20 @@ def worst_disagreements(evidence: Evidence, most: int) -> list[Disagreement]:
     """Overlooked critical items first, then the farthest from their label, then by id."""
     pooled, names = evidence.pooled, evidence.dimension.scale.names
     distances, overlooked = pooled.distances, pooled.overlooked_items
-    rows = np.flatnonzero(distances)
-    if len(rows) > most:  # Only those as bad as the last one kept need ordering by id.
-        badness = distances[rows] + overlooked[rows] * (distances.max() + 1)
-        rows = rows[badness >= np.partition(badness, -most)[-most]]
-    items = [evidence.items[row] for row in rows.tolist()]
-    ranked = zip(
-        (~overlooked[rows]).tolist(),
-        (-distances[rows]).tolist(),
-        (item.id for item in items),
-        (item.locale for item in items),
-        rows.tolist(),
-        items,
-        strict=True,
+    ranked = (
+        (not overlooked[row], -int(distances[row]), item_key(evidence.items[row]), row)
+        for row in np.flatnonzero(distances).tolist()
     )
+    worst = [(row, evidence.items[row]) for *_, row in heapq.nsmallest(most, ranked)]
     return [
         Disagreement(
             id=item.id,
             locale=item.locale,
             label=names[item.level],
             scores=[names[level] if level >= 0 else None for level in pooled.answers[row].tolist()],
-            overlooked=not caught,
+            overlooked=bool(overlooked[row]),
             file=item.file,
             line=item.line,
         )
-        for caught, _, _, _, row, item in heapq.nsmallest(most, ranked)
+        for row, item in worst
     ]

@@ -55,22 +55,11 @@ def match_scores(
 ) -> Matching:
     """`case_hashes` has each item's present case, where cases are checked at all."""
     matching = Matching()
-    runs, positions, unmet_by = (
-        matching.runs,
-        Memo(partial(_positions, items)),
-        Memo(judge.unmet_by),
-    )
-    inactive = []
-    context = None
+    runs, inactive = matching.runs, []
+    positions, unmet_by = Memo(partial(_positions, items)), Memo(judge.unmet_by)
     for score in scores:
-        if score.context is not context:  # Most rows have the same context as the last.
-            context = score.context
-            run, find, foreign = (
-                context.run,
-                positions[context.locale].get,
-                unmet_by[context.stamps],
-            )
-        position, unmet = find(score.id, _UNKNOWN), foreign
+        locale, run, stamps, _ = score.context
+        position, unmet = positions[locale].get(score.id, _UNKNOWN), unmet_by[stamps]
         if (
             case_hashes is not None
             and position >= 0
@@ -87,9 +76,8 @@ def match_scores(
                 matching.unmatched.append(score)
             else:
                 _conflict(matching, score, position)
-    if (
-        runs and judge.others
-    ):  # What this judge has yet to score is absent, whatever its fallbacks say.
+    # What this judge has yet to score is absent, whatever its fallbacks say.
+    if runs and judge.others:
         others = set(map(fold, judge.others)) - {fold(judge.stamps.model)}
         inactive = [each for each in inactive if fold(each[2].context.stamps.model) not in others]
     _note_stale(matching, inactive)

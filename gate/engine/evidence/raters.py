@@ -50,6 +50,7 @@ def splits(
 
 
 def _has_several_raters(ratings: list[Label]) -> bool:
+    """With one rater there is nothing to group by item, which saves a third of a large check."""
     return len(set(map(attrgetter("rater"), ratings))) > 1
 
 

@@ -46,8 +46,6 @@ def thin_locales(evidence: Evidence, least: int) -> str:
 def origins(evidence: Evidence) -> Iterator[Fault]:
     ratings = evidence.ratings
     present = set(map(attrgetter("origin"), ratings))
-    if present <= {"human"}:
-        return
     if "model" in present:
         rows = [row for row in ratings if row.origin == "model"]
         message = f"A model wrote {count(len(rows), 'label')}: {examples(rows)}."

@@ -28,8 +28,6 @@ def stale(evidence: Evidence) -> Iterator[Fault]:
 
 def too_few(evidence: Evidence) -> Iterator[Fault]:
     least = evidence.dimension.min_raters
-    if least == 1 and not evidence.subject.adjudicators:
-        return
     raters = Counter(map(item_key, evidence.first_ratings))
     if thin := [item for item in evidence.items if raters[item_key(item)] < least]:
         yield Fault(

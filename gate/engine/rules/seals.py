@@ -1,7 +1,6 @@
 """broken-seal: a score row that is not as `score` or `import` wrote it."""
 
 from collections.abc import Iterator
-from operator import attrgetter
 
 from gate.engine.evidence import Evidence
 from gate.engine.rules.fault import Fault
@@ -12,9 +11,6 @@ from gate.support.display import count
 
 
 def broken(evidence: Evidence) -> Iterator[Fault]:
-    states = set(map(attrgetter("seal"), evidence.records.scores[evidence.subject.name]))
-    if Seal.BROKEN not in states and not (Seal.ABSENT in states and evidence.subject.require_seals):
-        return
     doubtful = [score for score in evidence.matching.active() if score.seal != Seal.SOUND]
     if edited := [score for score in doubtful if score.seal == Seal.BROKEN]:
         yield Fault(
