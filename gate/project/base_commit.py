@@ -41,7 +41,7 @@ def _how_to_fetch(git: Git) -> str:
 
 
 def read_base(tree: WorkTree, snapshot: Snapshot, named: str) -> Base | None:
-    """None where the base has no config: the gate's first run.
+    """The base's files and config. None if it has no config, as on the gate's first run.
 
     `named` is the config's path as given, so a new link cannot choose which base config counts.
     """

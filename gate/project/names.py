@@ -43,7 +43,7 @@ def is_blank(value: object) -> bool:
 
 
 def is_not_available(value: object) -> bool:
-    """How R and spreadsheets write a missing value. A scale may have such a level all the same."""
+    """Whether this is how R or a spreadsheet writes a missing value. It may still be a level."""
     return fold(value) in ("na", "n/a", "#n/a")
 
 

@@ -18,7 +18,7 @@ class Seal(IntEnum):
 
 
 def _score(cell: str) -> str:
-    """Six digits, since a spreadsheet saves no more than about ten."""
+    """A number is sealed to six digits, since a spreadsheet saves no more than about ten."""
     key = "" if is_blank(cell) else level_key(cell)
     return key if isinstance(key, str) else f"{key + 0.0:.6g}"
 

@@ -23,7 +23,7 @@ class Member(NamedTuple):
 
 
 def read_chain(pointers: Pointers, config: Config, settings: JudgeSettings) -> list[Member]:
-    """A model that comes again with the same params, as at a second provider, is there once."""
+    """A model listed again with the same params, such as at a second provider, counts once."""
     chain = _Chain(pointers, config, settings)
     members: dict[tuple[str, str], Member] = {}
     for index in range(len(chain.models)):
@@ -116,7 +116,10 @@ class _Chain:
         return given and {name: each.value for name, each in found.items()}, _places(found), at
 
     def _of_entry(self, pointer: Pointer, index: int, declared: Location) -> Pointer | None:
-        """Where a param stands beside the model, that model's own. None where it has none."""
+        """The pointer to a param for the chain's model at `index`. None if that model sets none.
+
+        In a list of models, each entry may have params of its own beside the model's name.
+        """
         entries, first = self._pointers.chain(pointer, declared), self.models[0]
         start = first.key.rpartition(".0.")[0] if isinstance(first, Pointer) and first.key else ""
         is_beside = bool(start) and str(pointer.key).startswith(f"{start}.0.")
@@ -128,7 +131,7 @@ class _Chain:
             )
             return own if self._pointers.has(own) else None
         if index >= len(entries) or not any(map(self._pointers.has, entries)):
-            return pointer  # Following it says that there is no such key.
+            return pointer  # The caller follows it, and so reports the missing key.
         return entries[index] if self._pointers.has(entries[index]) else None
 
 

@@ -63,7 +63,7 @@ def _named_by(source: Source, folder: str, command: Command) -> list[str]:
 
 
 def _kept_in_git(source: Source, paths: list[str]) -> list[str]:
-    """A build product or a virtual environment would give each machine its own stamp."""
+    """Leave out what git ignores: build products would give each machine its own stamp."""
     ignored = source.ignored(paths)
     return [path for path in paths if path not in ignored and "__pycache__" not in path.split("/")]
 

@@ -16,7 +16,7 @@ from gate.report import Location
 
 
 class Stamps(NamedTuple):
-    """Which judge a score came from. An empty stamp is one that is not there."""
+    """Which judge a score came from. A stamp that is not recorded is empty."""
 
     model: str
     provider: str = ""
@@ -58,7 +58,7 @@ class CurrentJudge:
         return not is_own and any(is_release_of(served_model, other) for other in self.others)
 
     def as_model(self, model: str) -> "CurrentJudge":
-        """That member of the chain, or else a candidate with this judge's other settings."""
+        """The chain's judge with this model. If it has none, this judge with its model swapped."""
         chain = (self, *self.fallbacks)
         for member in chain:
             if fold(member.stamps.model) == fold(model):
@@ -78,7 +78,7 @@ def dimension_judge(source: Source, config: Config, name: str) -> CurrentJudge:
 
 
 def rubric_of(source: Source, config: Config, name: str) -> str:
-    """For raters, who may start before there is a judge."""
+    """A dimension's rubric, read without the judge: raters may start before there is one."""
     rubric, declared = config.dimensions[name].rubric, config.at("dimensions", name, "rubric")
     return _rubric(Pointers(source), rubric, declared)[0] if rubric else ""
 

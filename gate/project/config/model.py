@@ -30,7 +30,10 @@ class Files(NamedTuple):
 
 @dataclass(frozen=True)
 class Pointer:
-    """A value in other files, of which the last wins. With no key or pattern, the whole file."""
+    """Where a value stands in the application's own files. Later files override earlier ones.
+
+    With no key and no pattern, the value is the whole file.
+    """
 
     files: tuple[str, ...]
     key: str | None = None
@@ -60,7 +63,7 @@ class JudgeSettings:
     provider: Pointer | str | None = None
     params: Pointer | dict[str, Any] | None = None  # a mapping's values may be pointers
     call: Function | Command | None = None
-    code: tuple[str, ...] = ()  # from the top of the repository
+    code: tuple[str, ...] = ()  # paths from the top of the repository
     check_fallbacks: bool = False
     # Where the config has each key, such as ("dimensions", "tone", "judge", "model").
     paths: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
@@ -80,7 +83,7 @@ class Dimension:
     min_raters: int = 1
     max_new_misses: Fraction | None = None
     max_failures: Fraction = Fraction(0)
-    # Where it has settings of its own: those, over the top-level ones.
+    # The dimension's own judge settings, merged over the top-level ones. None if it has none.
     judge: JudgeSettings | None = None
 
     @property

@@ -30,7 +30,7 @@ class Pointers:
         return pointer.key is None or self._open(pointer).get(pointer.key) is not None
 
     def chain(self, pointer: Pointer, declared: Location) -> list[Pointer]:
-        """A pointer for each entry of the list that this one stands for; else just itself."""
+        """One pointer for each entry, if this one points to a list. Otherwise the pointer alone."""
         if pointer.key is None:
             return [pointer]
         with _placed(declared):

@@ -40,7 +40,7 @@ class Settings:
     """
 
     def __init__(self, texts: Mapping[str, str], key: str) -> None:
-        """Of a .env file only the variable `key` is read: the others may be secrets."""
+        """From a .env file only the variable `key` is read, since the others may be secrets."""
         self._layers = [each for path, text in texts.items() for each in _layers(text, path, key)]
         self._merged = reduce(
             _merge, (each.value for each in self._layers if each.value is not None), None
@@ -87,7 +87,11 @@ class Settings:
         raise GateError(f"{files} has no key {quote(key)}.{hint}", fix)
 
     def chain(self, key: str) -> list[str]:
-        """The key of each entry of the list that `key` is, runs through with `*`, or starts."""
+        """One key for each entry of a list, such as a list of fallback models.
+
+        `key` may name the list (`models`), every entry (`models.*.name`) or the first entry
+        (`models.0.name`). Any other key comes back alone.
+        """
         found, steps = look_up(self._merged, key), key.split(".")
         if found and isinstance(found[1], list):
             steps, at = [*steps, "*"], len(steps)

@@ -44,7 +44,7 @@ def parse_yaml(text: str, path: str) -> Document:
 
 
 def parse_yaml_documents(text: str, path: str) -> list[Document]:
-    """At least one, which may be empty."""
+    """The file's documents. There is always at least one, though it may be empty."""
     try:
         _check_depth(text, path)
         roots = list(yaml.compose_all(text, _LOADER))

@@ -52,7 +52,7 @@ class Case(NamedTuple):
         return " ".join(normalize("NFC", text).casefold().split())
 
     def is_what_was_read(self, sha256: str) -> bool:
-        """By a rater, who may have read it before some of its fields were named."""
+        """Whether a rater's hash is of this case, perhaps before `case_fields` was extended."""
         if sha256 in self.hashes:
             return True
         names = list(self.fields)[:_MOST_FIELDS_TRIED]

@@ -155,7 +155,7 @@ def _with_families(reader: Reader, cases: list[GuardCase]) -> Iterator[GuardCase
 def _adopted(
     reader: Reader, variants: list[GuardCase], originals: dict[tuple[str, str], GuardCase]
 ) -> Iterator[GuardCase]:
-    """A variant is whatever its parent is, so that the two cannot drift apart."""
+    """A variant takes its parent's label, family and split, so the two cannot drift apart."""
     for variant in variants:
         if parent := originals.get((variant.parent, variant.locale)):
             yield variant._replace(

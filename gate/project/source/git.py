@@ -60,7 +60,7 @@ class Git(NamedTuple):
         return commit or None, date or None
 
     def parents(self, ref: str) -> list[str]:
-        """As the commit names them, even where a shallow clone does not have them."""
+        """A commit's parents, read from its header, since a shallow clone may not have them."""
         commit = self.commit(ref)
         header = self.run("cat-file", "commit", commit).split(b"\n\n")[0] if commit else b""
         return [line[7:].decode() for line in header.splitlines() if line.startswith(b"parent ")]

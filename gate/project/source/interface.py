@@ -33,7 +33,7 @@ class Source(ABC):
 
     @abstractmethod
     def _names(self, real: str) -> list[str]:
-        """What a folder holds; nothing for anything else."""
+        """The names in a folder. Empty where the path is no folder."""
 
     def exists(self, path: str) -> bool:
         return self._size(self.resolve(path)) is not None
@@ -79,7 +79,7 @@ class Source(ABC):
         return [self.join(folder, name) for name in names if part[0] == "." or name[0] != "."]
 
     def _folders_from(self, top: str) -> list[str]:
-        """Each folder once, so that a link cannot lead in a circle."""
+        """`top` and the folders below it, each once, so that a link cannot lead in a circle."""
         folders, seen = [top], {self.resolve(top)}
         for folder in folders:
             for path in sorted(self._match(folder, "*")):
@@ -92,7 +92,10 @@ class Source(ABC):
         return folders
 
     def _may_be_folder(self, link: str) -> bool:
-        """Of a link that leads out. Such a folder is refused, since `**` would miss its files."""
+        """Whether a link that leads out of the repository may point to a folder.
+
+        If so the link is refused, since `**` would otherwise skip that folder's files in silence.
+        """
         return False
 
     def _leads_out(self, path: str) -> bool:

@@ -13,7 +13,7 @@ from gate.support.display import quote
 
 
 def private_folder(tree: WorkTree, folder: str) -> Path:
-    """In git's own folder. Without git, a hidden one in `folder`."""
+    """A place for files that are never committed: inside `.git`, or else hidden in `folder`."""
     if tree.git:
         git_folder = os.fsdecode(tree.git.run("rev-parse", "--absolute-git-dir")).rstrip("\n")
         return Path(git_folder, "calibration-gate")
@@ -26,7 +26,7 @@ def locked(file: Path, *, wait: float, busy: str) -> Iterator[None]:
     lock = FileLock(file, timeout=wait)
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        (file.parent / ".gitignore").write_text("*\n")  # For a later `git init`.
+        (file.parent / ".gitignore").write_text("*\n")  # In case `git init` is run later.
         lock.acquire()
     except Timeout:
         raise GateError(busy, "Wait for it to end, and run this again.") from None

@@ -16,7 +16,7 @@ _KEY_COLUMNS = ("id", "dimension", "locale", "rater")
 def put_labels(
     writer: Writer, patterns: Sequence[str], rows: Iterable[Row], *, name: str, replace: bool
 ) -> None:
-    """A rating that some file has already changes only with `replace`. `name` names a new file."""
+    """Add ratings. One that is on file changes only with `replace`. `name` names a new file."""
     places = {
         _rating(entry.row): (file, entry)
         for file in writer.existing(patterns, "label")
@@ -32,7 +32,8 @@ def put_labels(
         if place is None:
             home = home or _home(writer, patterns, name)
             home.add(row)
-        elif not is_blank(row["label"]) or "labelled_at" in row:  # as for "cannot tell"
+        # An empty label with a time is an answer too: the rater chose "cannot tell".
+        elif not is_blank(row["label"]) or "labelled_at" in row:
             _update(*place, row, replace=replace)
 
 

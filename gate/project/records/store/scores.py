@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from gate.errors import GateError
 from gate.project.config import Stamps
 from gate.project.formats.row_file import RowFile, StoredRow
 from gate.project.formats.rows import Row
 from gate.project.names import fold, identifier, is_blank, locale_tag
-from gate.project.records.memo import Memo
 from gate.project.records.store.writer import Writer
 from gate.project.score_row import (
     AUDIT_COLUMNS,
@@ -24,8 +24,12 @@ from gate.project.score_row import (
 from gate.project.seals import Seal, seal, seal_state
 from gate.support.display import quote
 
-Place = tuple[RowFile, StoredRow]
-Key = tuple[str, ...]  # a model, a dimension and an id, or the first of those
+Key = tuple[str, ...]  # a model, a dimension and an id, or the first one or two of those
+
+
+class Place(NamedTuple):
+    file: RowFile
+    entry: StoredRow
 
 
 def put_scores(
@@ -36,65 +40,84 @@ def put_scores(
     A row that comes without a seal gets its attempt and its seal here. No other row is ever sealed.
     `chain` has the judges in use. One never displaces another, though they may share a model.
     """
-    files = writer.existing(patterns, "score")
-    unsorted = {file.path for file in files if not _is_sorted(file)}
-    places, homes = _index(files)
-    in_head = defaultdict(list)
-    for row in writer.committed(patterns, "score"):
-        in_head[_key(row)].append(row)
-    superseded: dict[StoredRow, RowFile] = {}
-    renewed = set()
-    now, uses = utc_time(), Memo(writer.uses)
+    files = _ScoreFiles(writer, patterns)
+    superseded: set[Place] = set()
+    overwritten: set[Place] = set()
     for row in rows:
-        key = _key(row)
-        if key in places or key in in_head:
-            olds = [each for each in places.get(key, ()) if _supersedes(row, each[1].row, chain)]
-            superseded.update((entry, file) for file, entry in olds)
-            same_run = [p for p in olds if p[1] not in renewed and run_of(p[1].row) == run_of(row)]
-            if "row_sha256" not in row:
-                on_file = [entry.row for _, entry in same_run]
-                row = _sealed(_with_cells_kept(row, same_run), on_file, in_head.get(key, []), now)
-            if same_run:
-                _renew(*same_run[0], row, uses[same_run[0][0].path])
-                renewed.add(same_run[0][1])
-                continue
-        elif "row_sha256" not in row:
-            row = _with_seal(row, now)
+        outdated = [old for old in files.places_of(row) if _supersedes(row, old.entry.row, chain)]
+        superseded.update(outdated)
+        same_run = [
+            old
+            for old in outdated
+            if old not in overwritten and run_of(old.entry.row) == run_of(row)
+        ]
+        if "row_sha256" not in row:
+            row = files.sealed(row, [old.entry.row for old in same_run])
+        if same_run:
+            _overwrite(same_run[0], row, writer.uses(same_run[0].file.path))
+            overwritten.add(same_run[0])
+        else:
+            files.add(row)
+    _drop(superseded - overwritten)
+    files.sort_again()
+
+
+class _ScoreFiles:
+    """The score files, with their rows as they stood before any new one was put in."""
+
+    def __init__(self, writer: Writer, patterns: Sequence[str]) -> None:
+        self._writer = writer
+        self._patterns = patterns
+        self._now = utc_time()
+        files = writer.existing(patterns, "score")
+        self._unsorted = {file for file in files if not _is_sorted(file)}
+        self._places: dict[Key, list[Place]] = defaultdict(list)
+        # The first file that has each model, each of its dimensions and each of their items.
+        self._homes: dict[Key, RowFile] = {}
+        for file in files:
+            for entry in file.entries:
+                key = _key(entry.row)
+                self._places[key].append(Place(file, entry))
+                for length in (1, 2, 3):
+                    self._homes.setdefault(key[:length], file)
+        # Deleting a row before scoring it again must not hide that it had been tried.
+        self._committed: dict[Key, list[Row]] = defaultdict(list)
+        for row in writer.committed(patterns, "score"):
+            self._committed[_key(row)].append(row)
+
+    def places_of(self, row: Row) -> list[Place]:
+        """The stored rows that have this row's model, dimension and id."""
+        return self._places.get(_key(row), [])
+
+    def sealed(self, row: Row, replaced: list[Row]) -> Row:
+        """The row with its attempt, time and seal. It will overwrite the first of `replaced`."""
+        committed = self._committed.get(_key(row), [])
+        # An overwritten row keeps its locale, and the seal must be of the row as it will stand.
+        if replaced and not is_blank(locale := replaced[0].get("locale")):
+            row = row | {"locale": locale}
+        if committed or self.places_of(row):
+            row = _with_attempt(row, [*replaced, *committed])
+        return _with_seal(row, self._now)
+
+    def add(self, row: Row) -> None:
+        """Put the row in the file that has its item, else its dimension, else its model."""
+        key, homes = _key(row), self._homes
         home = homes.get(key) or homes.get(key[:2]) or homes.get(key[:1])
         if home is None:
-            home = homes[key[:1]] = writer.new(patterns, key[0], "score")
-        home.add(_fitted(row, home, uses[home.path]))
-    _drop([(file, entry) for entry, file in superseded.items() if entry not in renewed])
-    # A sorted file stays sorted, so that two branches that add rows seldom conflict.
-    for file in {*homes.values()}:
-        if file.is_changed and file.path not in unsorted:
-            file.entries.sort(key=_order)
+            home = homes[key[:1]] = self._writer.new(self._patterns, key[0], "score")
+        home.add(_fitted(row, home, self._writer.uses(home.path)))
+
+    def sort_again(self) -> None:
+        """A sorted file stays sorted, so that two branches that add rows seldom conflict."""
+        for file in set(self._homes.values()) - self._unsorted:
+            if file.is_changed:
+                file.entries.sort(key=_order)
 
 
-def _index(files: list[RowFile]) -> tuple[dict[Key, list[Place]], dict[Key, RowFile]]:
-    """The rows of each item, and the first file that has each model, dimension and item."""
-    places: dict[Key, list[Place]] = defaultdict(list)
-    homes: dict[Key, RowFile] = {}
-    for file in files:
-        for entry in file.entries:
-            key = _key(entry.row)
-            places[key].append((file, entry))
-            for length in (1, 2, 3):
-                homes.setdefault(key[:length], file)
-    return places, homes
-
-
-def _with_cells_kept(row: Row, same_run: list[Place]) -> Row:
-    """The seal must be of the row as it will stand, and a row on file keeps its locale."""
-    locale = same_run[0][1].row.get("locale") if same_run else None
-    return row if is_blank(locale) else row | {"locale": locale}
-
-
-def _sealed(row: Row, on_file: list[Row], in_head: list[Row], now: str) -> Row:
+def _with_attempt(row: Row, old_rows: list[Row]) -> Row:
+    """Number the row after this judge's earlier answers to the same question."""
     earlier = [
-        old
-        for old in (*on_file, *in_head)
-        if _is_same_question(old, row) and seal_state(old) != Seal.BROKEN
+        old for old in old_rows if _is_same_question(old, row) and seal_state(old) != Seal.BROKEN
     ]
     for old in earlier:
         # The same export, imported again, is no new attempt.
@@ -103,11 +126,9 @@ def _sealed(row: Row, on_file: list[Row], in_head: list[Row], now: str) -> Row:
             "attempt": old.get("attempt"),
         }
         if seal(again) == seal(old):
-            return _with_seal(again, now)
-    return _with_seal(
-        row | {"attempt": max((attempt_of(old.get("attempt")) for old in earlier), default=0) + 1},
-        now,
-    )
+            return again
+    last_attempt = max((attempt_of(old.get("attempt")) for old in earlier), default=0)
+    return row | {"attempt": last_attempt + 1}
 
 
 def _with_seal(row: Row, now: str) -> Row:
@@ -128,22 +149,20 @@ def _is_same_locale(old: Row, new: Row) -> bool:
     return len({locale_tag(row.get("locale")) for row in (new, old)} - {""}) < 2
 
 
-def _renew(file: RowFile, entry: StoredRow, row: Row, uses: set[str]) -> None:
+def _overwrite(place: Place, row: Row, uses: set[str]) -> None:
     """Only the score's own columns change. The id stays as the file spells it."""
+    file, entry = place
     kept = [name for name in ITEM_COLUMNS if not is_blank(entry.row.get(name))]
-    if "locale" in kept and not row.get("locale") and "label" not in uses:
+    if "label" in uses:
+        kept.append("rationale")  # In a sheet that holds labels too, it is the rater's.
+    elif "locale" in kept and not row.get("locale"):
         kept.remove("locale")  # The new row was sealed without it.
-    kept += ["rationale"] if "label" in uses else []  # There it is the rater's.
     if seal_state(entry.row) == Seal.ABSENT:
         # In a row that another program wrote, these columns may hold the team's own notes.
-        theirs = [
-            n
-            for n in ("rationale", *AUDIT_COLUMNS)
-            if n not in kept and not is_blank(entry.row.get(n))
-        ]
-        file.update(
-            entry, {f"previous_{n}": entry.row[n] for n in theirs if entry.row[n] != row.get(n)}
-        )
+        for name in ("rationale", *AUDIT_COLUMNS):
+            note = entry.row.get(name)
+            if name not in kept and not is_blank(note) and note != row.get(name):
+                file.update(entry, {f"previous_{name}": note})
     file.update(entry, {name: value for name, value in row.items() if name not in kept})
     file.clear(entry, [name for name in COLUMNS if name not in row and name not in kept])
 
@@ -161,7 +180,7 @@ def _fitted(row: Row, file: RowFile, uses: set[str]) -> Row:
     return row
 
 
-def _drop(places: list[Place]) -> None:
+def _drop(places: Iterable[Place]) -> None:
     """A row that holds more than a score stays, though it is stale, so that nothing is lost."""
     gone = defaultdict(set)
     for file, entry in places:

@@ -24,9 +24,7 @@ _SECONDS_TO_WAIT = 120
 
 
 class Writer:
-    """Edits stay in memory until `save`. `config` says what each file is for, where there is
-    one.
-    """
+    """Edits stay in memory until `save`. `config`, if given, says what each file is for."""
 
     def __init__(self, tree: WorkTree, folder: str, config: Config | None) -> None:
         self.tree = tree
@@ -62,7 +60,7 @@ class Writer:
         raise GateError(message, f"Add a plain path, or a glob such as `{kind}s/*.jsonl`.")
 
     def committed(self, patterns: Iterable[str], kind: str) -> Iterator[Row]:
-        """HEAD's rows, of those files that have changed since."""
+        """The rows that HEAD has in the files that have changed since."""
         git = self.tree.git
         if git is None or (commit := git.commit("HEAD")) is None:
             return
