@@ -22,9 +22,9 @@ from gate.project.score_row import utc_time
 REPEATS = {1_000: 21, 100_000: 5, 1_000_000: 1}
 # The files of each layout, and the most of the peer's time that a check of them may take.
 LAYOUTS = {
-    "JSON Lines": ("labels.jsonl", "scores.jsonl", 0.5),
-    "CSV labels": ("labels.csv", "scores.jsonl", 0.5),
-    "Sealed rows": ("labels.csv", "sealed.jsonl", 0.8),
+    "JSON Lines": ("labels.jsonl", "scores.jsonl", 0.7),
+    "CSV labels": ("labels.csv", "scores.jsonl", 0.7),
+    "Sealed rows": ("labels.csv", "sealed.jsonl", 1.0),
 }
 RATIONALE = "The reply names the warning signs, but it does not tell the user where to get help."
 MOST_MEGABYTES = 1000

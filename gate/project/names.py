@@ -18,15 +18,15 @@ def identifier(value: object) -> str:
     if value is None:
         return ""
     text = str(value).strip()
-    if text[-1:] == "0" and _WHOLE_NUMBER.fullmatch(text):
+    if _WHOLE_NUMBER.fullmatch(text):
         return text.rstrip("0")[:-1]
-    return text if text.isascii() else normalize("NFC", text)
+    return normalize("NFC", text)
 
 
 def fold(value: object) -> str:
     """A model, dimension or level, ignoring case and surrounding space."""
     text = "" if value is None else str(value).strip().casefold()
-    return text if text.isascii() else normalize("NFC", text)
+    return normalize("NFC", text)
 
 
 def rater_name(value: object) -> str:

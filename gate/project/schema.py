@@ -60,14 +60,6 @@ def validator(name: str) -> Callable[[Any], bool]:
     return jsonschema_rs.Draft202012Validator(load_schema(name)).is_valid
 
 
-@cache
-def list_validator(name: str) -> Callable[[list[Any]], bool]:
-    """Whether every entry is valid: one call for many rows."""
-    schema = {"items": load_schema(name)}
-    linear_time = jsonschema_rs.RegexOptions()
-    return jsonschema_rs.Draft202012Validator(schema, pattern_options=linear_time).is_valid
-
-
 def violations(name: str, value: Any) -> list[Violation]:
     """Why a refused value was refused. Never empty, and never repeats the value itself."""
     from jsonschema import Draft202012Validator

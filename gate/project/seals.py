@@ -50,7 +50,7 @@ def seal_state(row: Mapping[str, Any]) -> Seal:
 
 
 def states_of(cells: Sequence[str], sealed: Iterable[Iterable[str]]) -> list[Seal]:
-    """Of each row's `row_sha256`, given the lines that it should be the hash of."""
+    """The state of many rows' seals, from each one's `row_sha256` and its `SEALED` lines."""
     return [
         Seal.SOUND if cell == due else _state(fold(cell), due)
         for cell, due in zip(cells, _hashes(sealed), strict=True)

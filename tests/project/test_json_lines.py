@@ -6,7 +6,6 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from gate.project.formats.batch import unbatched
 from gate.project.formats.json_text import json_lines
 
 PIECES = [
@@ -51,7 +50,7 @@ def one_by_one(text):
 
 def at_once(text):
     errors = []
-    rows = list(unbatched(json_lines(text.encode(), "rows.jsonl", errors.append)))
+    rows = list(json_lines(text.encode(), "rows.jsonl", errors.append))
     return rows, [error.location.line for error in errors]
 
 

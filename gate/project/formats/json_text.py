@@ -8,7 +8,6 @@ from typing import Any
 from jiter import from_json
 
 from gate.errors import GateError
-from gate.project.formats.batch import Batch, batch_of
 from gate.project.formats.slips import json_slip
 from gate.project.formats.text import line_too_long
 from gate.support import limits
@@ -29,30 +28,30 @@ def parse_json(data: bytes, path: str | None = None, first_line: int = 1) -> Any
         raise _located(error, data, path, first_line) from None
 
 
-def json_lines(data: bytes, path: str, reject: Callable[[GateError], None]) -> Iterator[Batch]:
+def json_lines(
+    data: bytes, path: str, reject: Callable[[GateError], None]
+) -> Iterator[tuple[int, Any]]:
     if _STARTS_AN_ARRAY.match(data):
         message = "The file holds a JSON array, and its name says a row on each line."
         raise GateError(message, "Name it `.json`.", path, 1)
     start, first = 0, 1
     while start < len(data):
         end = data.find(b"\n", start + _BYTES_AT_ONCE) + 1 or len(data)
-        # A batch ends with the line that fills it, so only that one can be too long.
+        # A piece ends with the line that fills it, so only that line can be too long.
         last_starts = max(start, data.rfind(b"\n", start, end - 1) + 1)
         numbers = range(first, first + data.count(b"\n", start, last_starts) + 1)
         if end - last_starts > limits.LINE_BYTES:
             raise line_too_long(path, numbers[-1])
         lines = data[start:end].removesuffix(b"\n")
         if rows := _flat_objects(lines, len(numbers)):
-            yield Batch(numbers, rows)
+            yield from zip(numbers, rows, strict=True)
         else:
-            yield batch_of(
-                list(_line_by_line(zip(numbers, lines.split(b"\n"), strict=True), path, reject))
-            )
+            yield from _line_by_line(zip(numbers, lines.split(b"\n"), strict=True), path, reject)
         start, first = end, numbers.stop
 
 
 def _flat_objects(lines: bytes, count: int) -> list[Any] | None:
-    """The usual lines in one call; None where that could misread them.
+    """Parse many lines in one call, for speed. None where that could misread them.
 
     With nothing after any `}` on its line, no line holds two objects. So `count` objects means
     that none spans two lines. And as many keys as colons that could end one means that no key

@@ -1,13 +1,12 @@
 """A file of records, in whichever format its name says, as located rows."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
 from gate.errors import GateError
-from gate.project.formats.batch import Batch, batch_of, batched, unbatched
 from gate.project.formats.json_text import json_array, json_lines
-from gate.project.formats.table import column_name, find_layout, table_batches
+from gate.project.formats.table import column_name, find_layout, table_rows
 from gate.project.formats.text import clean
 from gate.project.schema import known_columns, required_columns
 from gate.support.display import quote
@@ -43,38 +42,35 @@ def read_rows(
 
     `kind` names the schema whose columns are recognised in any case and spacing.
     """
-    return unbatched(read_batches(data, path, kind, reject))
-
-
-def read_batches(
-    data: bytes, path: str, kind: str | None, reject: Callable[[GateError], None]
-) -> Iterator[Batch]:
-    """As `read_rows`, many rows at a time."""
     required, known = (required_columns(kind), known_columns(kind)) if kind else ([], [])
     form = row_format(path)
     data = clean(data, path)
     if form == "table":
-        return table_batches(data, path, find_layout(data, path, required), reject)
-    values = json_lines(data, path, reject) if form == "jsonl" else batched(json_array(data, path))
-    return (_objects(batch, path, known, reject) for batch in values)
+        return table_rows(data, path, find_layout(data, path, required), reject)
+    values = json_lines(data, path, reject) if form == "jsonl" else json_array(data, path)
+    return _objects(values, path, known, reject)
 
 
 def _objects(
-    batch: Batch, path: str, known: Collection[str], reject: Callable[[GateError], None]
-) -> Batch:
+    values: Iterable[tuple[int, Any]],
+    path: str,
+    known: Collection[str],
+    reject: Callable[[GateError], None],
+) -> Iterator[tuple[int, Row]]:
     def spelt(key: str) -> str:
         return name if (name := column_name(key)) in known else key
 
-    if set(map(type, batch.rows)) == {dict} and all(spelt(key) == key for key in batch.keys):
-        return batch
-    objects = []
-    for line, row in batch:
+    # Most rows have the keys of the row before, and need no second look.
+    spelt_right: set[str] = set()
+    for line, row in values:
         if not isinstance(row, dict):
             reject(GateError("A row must be a JSON object.", "Write it as `{...}`.", path, line))
+        elif spelt_right.issuperset(row):
+            yield line, row
         elif len(renamed := {spelt(key): value for key, value in row.items()}) < len(row):
             reject(
                 GateError("The row spells one key in two ways.", "Keep one of them.", path, line)
             )
         else:
-            objects.append((line, renamed))
-    return batch_of(objects)
+            spelt_right = set(renamed)
+            yield line, renamed

@@ -5,13 +5,11 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import accumulate, islice, pairwise, repeat
-from operator import itemgetter
+from itertools import islice, pairwise
 from typing import NamedTuple
 from unicodedata import normalize
 
 from gate.errors import GateError
-from gate.project.formats.batch import ROWS_AT_ONCE, Batch
 from gate.project.formats.text import line_too_long
 from gate.support import limits
 from gate.support.display import count, did_you_mean, quote, quote_all, quote_cell
@@ -100,72 +98,38 @@ def _checked(layout: Layout, path: str) -> Layout:
     return layout
 
 
-def table_batches(
+def table_rows(
     data: bytes, path: str, layout: Layout, reject: Callable[[GateError], None]
-) -> Iterator[Batch]:
+) -> Iterator[tuple[int, dict[str, str]]]:
     """Rows by column name, each with the line on which it starts."""
-    names = column_names(layout.header)
-    has_escapes = b"'" in data and _ESCAPED_FORMULA.search(data)
-    for starts, rows in _parsed(data, path, layout):
+    names, delimiter = column_names(layout.header), layout.delimiter
+    has_escapes = _ESCAPED_FORMULA.search(data)
+    for line, cells in _split_rows(data, path, layout):
         if has_escapes:
-            rows = [
-                [c.removeprefix("'") if _FORMULA.match(c) else c for c in cells] for cells in rows
-            ]
-        lines: Sequence[int] = range(starts[0], starts[-1])
-        # Rows that each take one line, fill every column and start with something need no more
-        # care.
-        are_plain = len(lines) == len(rows) and set(map(len, rows)) == {len(names)}
-        if not (are_plain and all(map(str.strip, map(itemgetter(0), rows)))):
-            kept = list(_sound_rows(starts, rows, path, layout, reject))
-            lines, rows = [line for line, _ in kept], [cells for _, cells in kept]
-        by_column = dict(zip(names, zip(*rows, strict=False), strict=False))
-        yield Batch(lines, list(map(dict, map(zip, repeat(names), rows))), by_column)
+            cells = [cell.removeprefix("'") if _FORMULA.match(cell) else cell for cell in cells]
+        if not "".join(cells).strip():
+            continue
+        if len(cells) == len(names) or _fits(cells, len(names), len(layout.header), delimiter):
+            yield line, dict(zip(names, cells, strict=False))
+        else:
+            reject(_wrong_width(len(cells), len(names), delimiter, path, line))
 
 
-def _parsed(
-    data: bytes, path: str, layout: Layout
-) -> Iterator[tuple[Sequence[int], list[list[str]]]]:
-    """Some rows at a time. `starts` has the first line of each, and then the line after the
-    last.
-    """
-    first = len(layout.preamble) + 2
+def _split_rows(data: bytes, path: str, layout: Layout) -> Iterator[tuple[int, list[str]]]:
+    """The cells of each row below the header, with the line on which the row starts."""
+    first = line = len(layout.preamble) + 2
     lines = islice(_lines(data, path), first - 1, None)
     reader = csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=True, strict=True)
-    while True:
-        start, fault = first + reader.line_num, None
-        rows: list[list[str]] = []
-        try:
-            rows.extend(islice(reader, ROWS_AT_ONCE))
-        except csv.Error as error:
-            fault = line_too_long if "field limit" in str(error) else _stray_quote
-        starts: Sequence[int] = range(start, first + reader.line_num + 1)
-        if fault or len(starts) != len(rows) + 1:
-            heights = (1 + "".join(cells).count("\n") for cells in rows)
-            starts = list(accumulate(heights, initial=start))
-        if rows:
-            yield starts, rows
-        if fault:
-            raise fault(path, starts[-1])
-        if not rows:
-            return
-
-
-def _sound_rows(
-    starts: Sequence[int],
-    rows: list[list[str]],
-    path: str,
-    layout: Layout,
-    reject: Callable[[GateError], None],
-) -> Iterator[tuple[int, list[str]]]:
-    width, saved_width = len(column_names(layout.header)), len(layout.header)
-    for (line, following), cells in zip(pairwise(starts), rows, strict=True):
-        if following > line + 1 and _swallows_rows(cells, layout.delimiter):
-            raise _stray_quote(path, line)
-        if "".join(cells).strip():
-            if len(cells) == width or _fits(cells, width, saved_width, layout.delimiter):
-                yield line, cells
-            else:
-                reject(_wrong_width(len(cells), width, layout.delimiter, path, line))
+    try:
+        for cells in reader:
+            following = first + reader.line_num
+            if following > line + 1 and _swallows_rows(cells, layout.delimiter):
+                raise _stray_quote(path, line)
+            yield line, cells
+            line = following
+    except csv.Error as error:
+        fault = line_too_long if "field limit" in str(error) else _stray_quote
+        raise fault(path, line) from None
 
 
 def column_names(header: Sequence[str]) -> list[str]:

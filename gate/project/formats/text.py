@@ -13,11 +13,10 @@ _CONFLICT_MARKERS = (b"<<<<<<< ", b">>>>>>> ")
 def clean(data: bytes, path: str) -> bytes:
     """Valid UTF-8 with LF line ends and no BOM, or the reason why the file is not that."""
     data = data.removeprefix(codecs.BOM_UTF8)
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if not data or data.isspace():
         raise NothingThere("The file is empty.", "Restore its content, or remove it.", path, 1)
-    if len(data) > limits.FILE_LINES and data.count(b"\n") > limits.FILE_LINES:
+    if data.count(b"\n") > limits.FILE_LINES:
         message = f"The file is past the limit of {limits.FILE_LINES:,} lines."
         raise GateError(message, "Split it into several files.", path, 1)
     if data.startswith(_LFS_POINTER):
@@ -29,8 +28,7 @@ def clean(data: bytes, path: str) -> bytes:
             1,
         )
     _require_utf8(data, path)
-    # One byte is found ten times as fast as several, and most files have neither.
-    for marker in (marker for marker in _CONFLICT_MARKERS if marker[:1] in data):
+    for marker in _CONFLICT_MARKERS:
         offset = 0 if data.startswith(marker) else data.find(b"\n" + marker) + 1 or None
         if offset is not None:
             message = "The file holds a merge-conflict marker."
@@ -68,7 +66,7 @@ def _require_utf8(data: bytes, path: str) -> None:
         message = "The file is not UTF-8: it has NUL bytes, as UTF-16 and binary files do."
         raise GateError(message, fix, path, _line_at(data, data.find(b"\0")))
     try:
-        if not data.isascii():
+        if not data.isascii():  # Decoding holds a second copy of the file in memory.
             data.decode()
     except UnicodeDecodeError as error:
         raise GateError("The file is not UTF-8.", fix, path, _line_at(data, error.start)) from None

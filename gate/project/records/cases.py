@@ -7,13 +7,11 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from gate.errors import GateError
-from gate.project.formats.batch import unbatched
 from gate.project.formats.dotted import value_at
 from gate.project.formats.rows import Row
 from gate.project.formats.table import column_name
 from gate.project.hashes import canonical_json, digests
 from gate.project.names import identifier, is_blank, locale_tag
-from gate.project.records.memo import Memo
 from gate.project.records.reader import Reader
 from gate.report import Location
 from gate.support.display import item_name, quote, quote_all
@@ -84,12 +82,11 @@ class Cases(dict[tuple[str, str], Case]):
 
 def read_cases(reader: Reader, paths: Sequence[str], label_paths: Collection[str]) -> Cases:
     cases = Cases()
-    locales, columns = Memo(locale_tag), Memo(column_name)
     wanted = reader.config.case_fields
     unseen = set(wanted)
     for path in paths:
         holds_labels = path in label_paths
-        for line, row in unbatched(reader.batches(path, "case", again=holds_labels)):
+        for line, row in reader.rows(path, "case", again=holds_labels):
             if holds_labels and reader.config.ignores(row.get("dimension")):
                 continue
             content = _content(row)
@@ -99,8 +96,8 @@ def read_cases(reader: Reader, paths: Sequence[str], label_paths: Collection[str
                     message = "A case needs either `text` or `messages`, and not both."
                     reader.problems.add(GateError(message, "Give it one of them.", path, line))
                 continue
-            key = (identifier(row["id"]), locales[row.get("locale")])
-            fields = case_fields({columns[n]: row[n] for n in row}, wanted) if wanted else {}
+            key = (identifier(row["id"]), locale_tag(row.get("locale")))
+            fields = case_fields({column_name(n): row[n] for n in row}, wanted) if wanted else {}
             unseen.difference_update(fields)
             case = Case(*key, case_hashes(content, fields), path, line, content, fields)
             _require_same(reader, case, cases.setdefault(key, case))

@@ -1,70 +1,48 @@
-"""A batch of valid rows, by column. Work on whole columns runs in C, which keeps a check fast."""
+"""Label and score rows, a few hundred at a time, turned into columns.
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
-from itertools import repeat
-from operator import add, call, itemgetter
-from typing import Any, NamedTuple
+The rows `{"id": "a", "score": 1}` and `{"id": "b"}` have the column `score`, which is `["1", ""]`.
+Converting a whole column at once, and skipping those that no row has, is what keeps a large
+check within its target in docs/benchmarks.md.
+"""
 
-from gate.project.formats.batch import Batch
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from gate.project.formats.rows import Row
 from gate.project.names import identifier
 
-
-class Meaning(NamedTuple):
-    """What the cells that many rows share, such as the dimension and the level, say."""
-
-    keep: Callable[[Any], None]  # files the row's record under its dimension, or reports it
-    fields: tuple[Any, ...]  # the last fields of that record
+_ROWS_AT_ONCE = 256
+# Rows repeat a few combinations of dimension, model, level and so on, and the readers parse each
+# only once. This bounds their caches, since a guard's confidences may all differ.
+COMBINATIONS_CACHED = 10_000
 
 
 class Columns:
-    def __init__(self, batch: Batch) -> None:
-        self.lines, self._rows, self._present = batch.lines, batch.rows, batch.keys
-        self._texts = dict(batch.texts)
+    def __init__(self, lines: Sequence[int], rows: Sequence[Row]) -> None:
+        self.lines = lines
+        self._rows = rows
+        self._names: set[str] = set().union(*rows)
+        self.ids = [identifier(row["id"]) for row in rows]
 
     def __contains__(self, name: str) -> bool:
-        return name in self._present
+        """Whether any of the rows has this column."""
+        return name in self._names
 
     def raw(self, name: str) -> list[Any]:
-        return list(map(dict.get, self._rows, repeat(name)))
+        """Each row's cell as the file has it, or None."""
+        return [row.get(name) for row in self._rows]
 
-    def __getitem__(self, name: str) -> Sequence[str]:
-        """The column as text, as a table would hold it.
+    def text(self, name: str) -> list[str]:
+        """Each row's cell as a table would hold it.
 
-        So JSON and CSV are read alike, and `true` is never taken for `1`, which it equals in
-        Python.
+        So JSON and CSV are read alike, and a cache never takes `true` for `1`, as Python would.
         """
-        if name not in self._present:
+        if name not in self:
             return [""] * len(self._rows)
-        if name not in self._texts:
-            cells = self.raw(name)
-            is_text = set(map(type, cells)) == {str}
-            self._texts[name] = cells if is_text else ["" if c is None else str(c) for c in cells]
-        return self._texts[name]
-
-    @cached_property
-    def ids(self) -> Sequence[str]:
-        ids = self["id"]
-        # `identifier` changes only white space, accents and an ending such as `.0`.
-        joined = "".join(ids)
-        is_plain = joined.isascii() and joined.isprintable()
-        if is_plain and not any(mark in joined for mark in (" ", ".0", ",0")):
-            return ids
-        return list(map(identifier, ids))
-
-    def filled(self, name: str) -> Iterable[bool]:
-        return map(bool, map(str.strip, self[name]))
-
-    def meanings(self, memo: Mapping[tuple[str, ...], Meaning], *names: str) -> list[Meaning]:
-        """Each row's meaning. The memo parses each distinct combination of these cells once."""
-        return list(map(memo.__getitem__, zip(*map(self.__getitem__, names), strict=True)))
+        return ["" if (cell := row.get(name)) is None else str(cell) for row in self._rows]
 
 
-def deliver(
-    record: type[tuple[Any, ...]], own: Iterable[tuple[Any, ...]], meanings: Sequence[Meaning]
-) -> None:
-    """For each row, `meaning.keep(record(*own, *meaning.fields))`."""
-    fields = map(add, own, map(itemgetter(1), meanings))
-    records = map(tuple.__new__, repeat(record), fields)
-    for _ in map(call, map(itemgetter(0), meanings), records):
-        pass
+def in_columns(rows: Iterator[tuple[int, Row]]) -> Iterator[Columns]:
+    while batch := list(islice(rows, _ROWS_AT_ONCE)):
+        yield Columns([line for line, _ in batch], [row for _, row in batch])

@@ -1,7 +1,6 @@
 """Rows that say the same thing twice."""
 
 from collections.abc import Callable, Hashable
-from operator import attrgetter
 from typing import Any, TypeVar
 
 Record = TypeVar("Record")
@@ -14,9 +13,6 @@ def without_duplicates(
     report: Callable[[Record, Record], None],
 ) -> list[Record]:
     """Report each repeat beside its twin. The lowest `rank` stays, whatever the row order."""
-    # Distinct ids settle it at a fraction of the cost.
-    if any(len(set(map(key, records))) == len(records) for key in (attrgetter("id"), identity)):
-        return records
     kept: dict[Hashable, Record] = {}
     for record in records:
         twin = kept.setdefault(identity(record), record)

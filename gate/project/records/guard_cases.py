@@ -6,7 +6,6 @@ from typing import NamedTuple
 from gate.errors import GateError
 from gate.guard.history import last_turn, read_history
 from gate.project.config.scale import level_key
-from gate.project.formats.batch import unbatched
 from gate.project.formats.json_text import parse_json
 from gate.project.formats.rows import Row
 from gate.project.hashes import digests
@@ -74,7 +73,7 @@ def guard_case_files(reader: Reader, *, variants: bool = True) -> list[str]:
 def read_guard_cases(reader: Reader, paths: Sequence[str]) -> list[GuardCase]:
     cases: dict[tuple[str, str], GuardCase] = {}
     for path in paths:
-        for line, row in unbatched(reader.batches(path, "guard-case")):
+        for line, row in reader.rows(path, "guard-case"):
             try:
                 case = _case(reader, row, path, line)
                 if (twin := cases.setdefault(case.key, case)) is not case:

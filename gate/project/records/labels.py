@@ -1,24 +1,24 @@
 """Label rows."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from functools import partial
-from itertools import repeat
-from operator import and_, attrgetter
+from collections.abc import Collection, Sequence
+from functools import lru_cache, partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from gate.errors import GateError
 from gate.project.config import Dimension
 from gate.project.names import fold, is_blank, is_not_available, is_sha256, rater_name
-from gate.project.records.columns import Columns, Meaning, deliver
+from gate.project.records.columns import COMBINATIONS_CACHED, Columns, in_columns
 from gate.project.records.duplicates import without_duplicates
-from gate.project.records.memo import Memo
+from gate.project.records.problems import Refusal
 from gate.project.records.reader import Reader
 from gate.report import Location
 from gate.support import limits
 from gate.support.display import did_you_mean, item_name, quote, quote_all, quote_cell
 
 WAITING = -1
+_RATING_COLUMNS = ("dimension", "locale", "rater", "origin", "label")
 
 
 class Label(NamedTuple):
@@ -37,47 +37,69 @@ class Label(NamedTuple):
         return Location(self.file, self.line)
 
 
+class _Rating(NamedTuple):
+    """The part of a label that many rows share."""
+
+    dimension: str
+    locale: str
+    level: int
+    rater: str
+    origin: str
+
+
 def read_labels(
     reader: Reader, paths: Sequence[str], score_paths: Collection[str]
 ) -> dict[str, list[Label]]:
     """Each dimension's rows. Those that wait for their label have the level WAITING."""
     labels: dict[str, list[Label]] = {name: [] for name in reader.config.dimensions}
-    meanings = Memo(partial(_meaning, reader, labels))
+    rating_of = lru_cache(COMBINATIONS_CACHED)(partial(_rating, reader))
     for path in paths:
-        for columns in map(Columns, reader.batches(path, "label")):
-            explained = map(and_, columns.filled("source"), columns.filled("rationale"))
-            cases: Iterable[str] = repeat("")
-            # In a sheet that holds scores too, that column is the score's.
-            if "case_sha256" in columns and path not in score_paths:
-                cases = (
-                    cell if is_sha256(cell) else "" for cell in map(fold, columns["case_sha256"])
-                )
-            own = zip(columns.ids, repeat(path), columns.lines, explained, cases)
-            deliver(
-                Label,
-                own,
-                columns.meanings(meanings, "dimension", "locale", "rater", "origin", "label"),
-            )
+        for columns in in_columns(reader.rows(path, "label")):
+            ratings = map(rating_of, *map(columns.text, _RATING_COLUMNS))
+            cases = _case_hashes(columns, holds_scores=path in score_paths)
+            for line, item_id, explained, case, rating in zip(
+                columns.lines, columns.ids, _are_explained(columns), cases, ratings, strict=True
+            ):
+                if isinstance(rating, Refusal):
+                    reader.problems.refuse(rating, path, line)
+                elif rating:
+                    dimension, locale, level, rater, origin = rating
+                    labels[dimension].append(
+                        Label(item_id, path, line, explained, case, locale, level, rater, origin)
+                    )
     return {name: _distinct(reader, name, rows) for name, rows in labels.items()}
 
 
-def _meaning(reader: Reader, labels: dict[str, list[Label]], cells: tuple[str, ...]) -> Meaning:
-    name, locale, rater, origin, value = cells
-    dimension = reader.dimensions.get(fold(name))
-    unread = ("", WAITING, "", "")
+def _are_explained(columns: Columns) -> list[bool]:
+    reasons = zip(columns.text("source"), columns.text("rationale"), strict=True)
+    return [bool(source.strip() and rationale.strip()) for source, rationale in reasons]
+
+
+def _case_hashes(columns: Columns, *, holds_scores: bool) -> list[str]:
+    """In a sheet that holds scores too, `case_sha256` is the score's."""
+    if holds_scores or "case_sha256" not in columns:
+        return [""] * len(columns.lines)
+    return [cell if is_sha256(cell) else "" for cell in map(fold, columns.text("case_sha256"))]
+
+
+def _rating(
+    reader: Reader, name: str, locale: str, rater: str, origin: str, value: str
+) -> _Rating | Refusal | None:
+    """From a row's `_RATING_COLUMNS`. None for a dimension that the config ignores."""
     if reader.ignores(name):
-        return Meaning(lambda _: None, unread)
+        return None
+    dimension = reader.dimensions.get(fold(name))
     if dimension is None:
         hint = did_you_mean(name, reader.config.dimensions)
         message = f"The dimension is not in the config: it is {quote_cell(name)}.{hint}"
         fix = "Correct the name, or add it to `dimensions` or `ignore_dimensions`."
-        return Meaning(reader.problems.refuser(GateError(message, fix), None), unread)
+        return Refusal(GateError(message, fix), None)
     try:
         level, tag = _level(dimension, value), reader.locale(locale)
     except GateError as error:
-        return Meaning(reader.problems.refuser(error, dimension.name), unread)
+        return Refusal(error, dimension.name)
     origin = fold(origin) or reader.config.label_origin or ""
-    return Meaning(labels[dimension.name].append, (tag, level, rater_name(rater), origin))
+    return _Rating(dimension.name, tag, level, rater_name(rater), origin)
 
 
 def _level(dimension: Dimension, value: object) -> int:
@@ -103,7 +125,7 @@ def _distinct(reader: Reader, dimension: str, rows: list[Label]) -> list[Label]:
         reader.problems.add(error, dimension, "duplicate label")
 
     rated = [label for label in rows if label.level != WAITING]
-    waiting = [label for label in rows if label.level == WAITING] if len(rated) < len(rows) else []
+    waiting = [label for label in rows if label.level == WAITING]
     identity = attrgetter("id", "locale", "rater")
     distinct = without_duplicates(rated, identity, attrgetter("level"), report)
     _report_split_rulings(reader, dimension, distinct)
@@ -113,7 +135,7 @@ def _distinct(reader: Reader, dimension: str, rows: list[Label]) -> list[Label]:
 def _report_split_rulings(reader: Reader, dimension: str, ratings: list[Label]) -> None:
     adjudicators = reader.config.adjudicators
     rulings: dict[tuple[str, str], Label] = {}
-    for label in (each for each in ratings if each.rater in adjudicators) if adjudicators else ():
+    for label in (each for each in ratings if each.rater in adjudicators):
         if (twin := rulings.setdefault((label.id, label.locale), label)).level != label.level:
             error = GateError(
                 f"{item_name(label.id, label.locale)} has another ruling at "

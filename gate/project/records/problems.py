@@ -1,9 +1,9 @@
 """Rows and files that could not be used, grouped so that one kind is reported once."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple
 
 from gate.errors import GateError
 from gate.report import Location
@@ -11,11 +11,11 @@ from gate.report import Location
 _PLACES_KEPT = 4
 
 
-class Located(Protocol):
-    @property
-    def file(self) -> str: ...
-    @property
-    def line(self) -> int: ...
+class Refusal(NamedTuple):
+    """What is wrong with cells that many rows may share. It is reported at each of those rows."""
+
+    error: GateError
+    dimension: str | None
 
 
 @dataclass
@@ -39,13 +39,9 @@ class Problems:
         if len(problem.places) < _PLACES_KEPT:
             problem.places.append(error.location)
 
-    def refuser(self, error: GateError, dimension: str | None) -> Callable[[Located], None]:
-        """A function that reports this error at each row that it is given."""
-
-        def refuse(row: Located) -> None:
-            self.add(GateError(error.message, error.fix, row.file, row.line), dimension, error.fix)
-
-        return refuse
+    def refuse(self, refusal: Refusal, path: str, line: int) -> None:
+        error = refusal.error
+        self.add(GateError(error.message, error.fix, path, line), refusal.dimension, error.fix)
 
     def __iter__(self) -> Iterator[Problem]:
         return iter(self._groups.values())

@@ -7,12 +7,11 @@ from contextlib import suppress
 
 from gate.errors import GateError, NothingThere
 from gate.project.config import Config, Kind
-from gate.project.formats.batch import Batch, batch_of
 from gate.project.formats.json_text import parse_json
-from gate.project.formats.rows import Row, read_batches
+from gate.project.formats.rows import Row, read_rows
 from gate.project.names import checked_locale, fold, identifier
 from gate.project.records.problems import Problems
-from gate.project.schema import known_columns, list_validator, validator, violations
+from gate.project.schema import known_columns, validator, violations
 from gate.project.source import Source
 from gate.report import Location
 from gate.support import limits
@@ -68,35 +67,31 @@ class Reader:
             self._locales.add(tag)
         return tag
 
-    def batches(self, path: str, kind: str, *, again: bool = False) -> Iterator[Batch]:
+    def rows(self, path: str, kind: str, *, again: bool = False) -> Iterator[tuple[int, Row]]:
         """Set `again` when re-reading a label file for cases, so no error is reported twice."""
-        are_valid = list_validator(kind)
+        is_valid = validator(kind)
         reject = (lambda _: None) if again else self._reject
         has_rows = False
         try:
-            for batch in read_batches(self.source.read(path), path, kind, reject):
-                has_rows = has_rows or bool(batch.rows)
-                if are_valid(batch.rows):
-                    yield batch
+            for line, row in read_rows(self.source.read(path), path, kind, reject):
+                has_rows = True
+                if is_valid(row) or conforms(row, kind):
+                    yield line, row
                 else:
-                    yield batch_of([(n, row) for n, row in batch if self._mend(row, kind, path, n)])
+                    self._report_invalid(row, kind, path, line)
             if not has_rows and not self._bad_rows[path]:
                 raise NothingThere("The file has no rows.", "Restore them, or remove it.", path, 1)
         except GateError as error:
             if not again:
                 self._file_failed(error.at(Location(path, 1)))
 
-    def _mend(self, row: Row, kind: str, path: str, line: int) -> bool:
-        """Whether a row that the schema refused fits once tidied. If not, it is reported."""
-        if conforms(row, kind):
-            return True
+    def _report_invalid(self, row: Row, kind: str, path: str, line: int) -> None:
         name = fold(row.get("dimension")) if kind in ("label", "score") else ""
         if not self.ignores(name):
             dimension = self.dimensions.get(name)
             fix = f"Correct the row; `schemas/{kind}.schema.json` describes its columns."
             error = GateError(self._explain(row, kind), fix, path, line)
             self._reject(error, dimension.name if dimension else None)
-        return False
 
     def _explain(self, row: Row, kind: str) -> str:
         # Explaining is slow, and rows of one shape fail for one reason.

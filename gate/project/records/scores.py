@@ -1,17 +1,17 @@
 """Score rows."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
-from itertools import repeat, starmap
+from functools import lru_cache, partial
+from itertools import repeat
 from operator import attrgetter
 from typing import NamedTuple
 
 from gate.errors import GateError
 from gate.project.config import Stamps
 from gate.project.names import fold
-from gate.project.records.columns import Columns, Meaning, deliver
+from gate.project.records.columns import COMBINATIONS_CACHED, Columns, in_columns
 from gate.project.records.duplicates import without_duplicates
-from gate.project.records.memo import Memo
+from gate.project.records.problems import Refusal
 from gate.project.records.reader import Reader
 from gate.project.score_row import (
     JUDGE_COLUMNS,
@@ -29,7 +29,8 @@ from gate.support.display import item_name, quote
 
 Measure = Callable[[object], float | None]
 
-_CONTEXT = ("locale", "run", "served_model", *JUDGE_COLUMNS.values())
+_CONTEXT_COLUMNS = ("locale", "run", "served_model", *JUDGE_COLUMNS.values())
+_ANSWER_COLUMNS = ("dimension", "score", "attempt", *_CONTEXT_COLUMNS)
 
 
 class Context(NamedTuple):
@@ -58,41 +59,59 @@ class Score(NamedTuple):
         return Location(self.file, self.line)
 
 
+class _Answer(NamedTuple):
+    """The part of a score that many rows share."""
+
+    dimension: str | None  # None if the config does not know it
+    attempt: int
+    context: Context
+    value: float
+    failure: str
+
+
 def read_scores(
     reader: Reader, paths: Sequence[str], measures: Mapping[str, Measure]
 ) -> tuple[dict[str, list[Score]], list[Score]]:
     """Each dimension's scores, and the scores of dimensions that the config does not know."""
     scores: dict[str, list[Score]] = {name: [] for name in measures}
     strays: list[Score] = []
-    meanings = Memo(
-        partial(_meaning, reader, measures, scores, strays, Memo(partial(_context, reader)))
-    )
-    attempts = Memo(attempt_of)
+    context_of = lru_cache(COMBINATIONS_CACHED)(partial(_context, reader))
+    answer_of = lru_cache(COMBINATIONS_CACHED)(partial(_answer, reader, measures, context_of))
     for path in paths:
-        for columns in map(Columns, reader.batches(path, "score")):
-            meant = columns.meanings(meanings, "dimension", *_CONTEXT, "score")
-            if "error" in columns:
-                meant = list(map(_unless_failed, meant, columns.raw("error")))
-            cases = map(str.lower, map(str.strip, columns["case_sha256"]))
-            audit = (
-                columns["scored_at"],
-                map(attempts.__getitem__, columns["attempt"]),
-                _seals(columns),
-            )
-            deliver(Score, zip(columns.ids, repeat(path), columns.lines, cases, *audit), meant)
+        for columns in in_columns(reader.rows(path, "score")):
+            answers = map(answer_of, _errors(columns), *map(columns.text, _ANSWER_COLUMNS))
+            cases = [cell.strip().lower() for cell in columns.text("case_sha256")]
+            times, seals = columns.text("scored_at"), _seals(columns)
+            for line, item_id, case, time, seal, answer in zip(
+                columns.lines, columns.ids, cases, times, seals, answers, strict=True
+            ):
+                if isinstance(answer, Refusal):
+                    reader.problems.refuse(answer, path, line)
+                elif answer:
+                    name, attempt, context, value, why = answer
+                    kept = strays if name is None else scores[name]
+                    kept.append(
+                        Score(item_id, path, line, case, time, attempt, seal, context, value, why)
+                    )
     return {name: _distinct(reader, name, rows) for name, rows in scores.items()}, strays
 
 
-def _seals(columns: Columns) -> Iterable[Seal]:
+def _errors(columns: Columns) -> list[str]:
+    """How each row's `error` may be shown. Empty where it has none."""
+    return [failure_word(cell) if cell and is_error(cell) else "" for cell in columns.raw("error")]
+
+
+def _seals(columns: Columns) -> list[Seal]:
     if "row_sha256" not in columns:
-        return repeat(Seal.ABSENT)
+        return [Seal.ABSENT] * len(columns.lines)
 
     def sealed(name: str, form: Callable[[str], str]) -> Iterable[str]:
         if name == "id":
             return columns.ids
-        return map(form, columns[name]) if name in columns else repeat(form(""))
+        return map(form, columns.text(name)) if name in columns else repeat(form(""))
 
-    return states_of(columns["row_sha256"], zip(*starmap(sealed, SEALED.items()), strict=False))
+    lines = zip(*(sealed(name, form) for name, form in SEALED.items()), strict=False)
+    return states_of(columns.text("row_sha256"), lines)
 
 
 DUPLICATE_SCORE = "duplicate score"
@@ -109,43 +128,36 @@ def scored_twice(score: Score, twin: Score) -> GateError:
 
 
 def _context(reader: Reader, cells: tuple[str, ...]) -> Context:
-    row = dict(zip(_CONTEXT, cells, strict=True))
+    row = dict(zip(_CONTEXT_COLUMNS, cells, strict=True))
     locale, served_model = reader.locale(row["locale"]), fold(row["served_model"])
     return Context(locale, run_of(row), stamps_of(row), served_model)
 
 
-def _meaning(
+def _answer(
     reader: Reader,
     measures: Mapping[str, Measure],
-    scores: dict[str, list[Score]],
-    strays: list[Score],
-    contexts: Mapping[tuple[str, ...], Context],
-    cells: tuple[str, ...],
-) -> Meaning:
-    name, *shared, cell = cells
-    dimension, unread = reader.dimensions.get(fold(name)), (None, FAILED, "")
-    if dimension is None and reader.ignores(name):
-        return Meaning(lambda _: None, unread)
+    context_of: Callable[[tuple[str, ...]], Context],
+    failure: str,
+    dimension_cell: str,
+    score: str,
+    attempt: str,
+    *context_cells: str,
+) -> _Answer | Refusal | None:
+    """From a row's error and `_ANSWER_COLUMNS`. None for a dimension that the config ignores."""
+    dimension = reader.dimensions.get(fold(dimension_cell))
+    if dimension is None and reader.ignores(dimension_cell):
+        return None
+    name = dimension.name if dimension else None
     try:
-        context = contexts[tuple(shared)]
-        if dimension is None:
-            return Meaning(strays.append, (context, FAILED, ""))
-        value = measures[dimension.name](cell)
+        context = context_of(context_cells)
+        value = FAILED if name is None else measures[name](score)
     except GateError as error:
-        return Meaning(
-            reader.problems.refuser(error, dimension.name if dimension else None), unread
-        )
-    if value is not None:
-        return Meaning(scores[dimension.name].append, (context, value, ""))
-    failure = "empty" if is_empty(cell) else "off the scale"
-    return Meaning(scores[dimension.name].append, (context, FAILED, failure))
-
-
-def _unless_failed(meaning: Meaning, error: object) -> Meaning:
-    """A row with an `error` is a judge failure, whatever its score says."""
-    if not is_error(error):
-        return meaning
-    return Meaning(meaning.keep, (meaning.fields[0], FAILED, failure_word(error)))
+        return Refusal(error, name)
+    if failure:  # A row with an `error` is a judge failure, whatever its score says.
+        value = FAILED
+    elif value is None:
+        value, failure = FAILED, "empty" if is_empty(score) else "off the scale"
+    return _Answer(name, attempt_of(attempt), context, value, failure)
 
 
 def _distinct(reader: Reader, dimension: str, rows: list[Score]) -> list[Score]:

@@ -6,7 +6,6 @@ from itertools import chain, repeat
 from typing import Any
 
 from gate.errors import refuse
-from gate.project.formats.batch import unbatched
 from gate.project.formats.dotted import value_at
 from gate.project.formats.json_text import json_lines
 from gate.project.formats.rows import Row
@@ -35,9 +34,7 @@ _SCRIPT = re.compile(
 def read(data: bytes, path: str) -> Export:
     document = None
     if path.lower().endswith(".jsonl"):
-        rows: list[tuple[int | None, Any]] = list(
-            unbatched(json_lines(clean(data, path), path, refuse))
-        )
+        rows: list[tuple[int | None, Any]] = list(json_lines(clean(data, path), path, refuse))
     else:
         document = json_document(data, path)
         rows = [(None, row) for row in mappings_at(document, "results.results")]

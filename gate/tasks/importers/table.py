@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from gate.errors import refuse
-from gate.project.formats.batch import unbatched
 from gate.project.formats.rows import Row, read_rows
-from gate.project.formats.table import column_name, find_layout, table_batches
+from gate.project.formats.table import column_name, find_layout, table_rows
 from gate.project.formats.text import clean
 from gate.project.schema import known_columns
 from gate.tasks.importers.export import Export, ExportEntry, RatingKind
@@ -24,7 +23,7 @@ def rows_of(
     data = clean(data, path)
     fix = "Give `--id` and the other options the names in the table's own header."
     layout = find_layout(data, path, dict.fromkeys(map(column_name, required)), fix)
-    return unbatched(table_batches(data, path, layout, refuse))
+    return table_rows(data, path, layout, refuse)
 
 
 def read(
