@@ -1,11 +1,14 @@
 import compileall
 import os
 import shutil
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
+from browsers import launch_chromium
 from hypothesis import settings
 from in_process import fresh_interpreter
+from jinja2 import Environment, FileSystemBytecodeCache
 from loopback import Server
 from project import ROOT, Project
 
@@ -22,6 +25,17 @@ def pytest_sessionstart():
 def pytest_collection_modifyitems(items):
     """Browser tests go last: while Playwright is open, no test can call `asyncio.run`."""
     items.sort(key=lambda test: "chromium" in test.fixturenames)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def templates_compiled_once(tmp_path_factory):
+    """A real run draws one page. Here, compiling it anew would be half of each action's time."""
+    compiled = FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            "gate.support.templating.Environment", partial(Environment, bytecode_cache=compiled)
+        )
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -65,7 +79,7 @@ def chromium():
     if program is None:
         pytest.skip("needs chromium or google-chrome on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield launch_chromium(playwright, program)
 
 
 @pytest.fixture

@@ -3,10 +3,10 @@ import re
 
 import pytest
 import yaml
-from project import ROOT
+from project import ROOT, failing_report
 from runner import run_action, through_the_entrypoint
 
-from gate import Finding, Report
+from gate import Finding
 from gate.render import markdown
 
 
@@ -68,7 +68,7 @@ def test_ten_annotations_a_level_and_every_finding_in_the_summary(project):
 
 def test_a_summary_too_large_for_github_is_cut_between_findings():
     findings = [Finding("invalid-record", "error", None, "é" * 900, "Mend it.")] * 900
-    summary = markdown.render(Report("fail", True, findings=findings), max_bytes=1024 * 1024)
+    summary = markdown.render(failing_report(findings), max_bytes=1024 * 1024)
     assert 1_000_000 < len(summary.encode()) <= 1024 * 1024
     assert summary.count("Mend it.") + int(re.search(r"(\d+) more findings", summary)[1]) == 900
 

@@ -5,6 +5,7 @@ import time
 import pytest
 from fake_github import TOKEN, GitHub
 from loopback import DROP, HANG, Reply
+from project import failing_report
 from runner import run_action
 
 from gate import GateError, Report
@@ -86,16 +87,21 @@ def test_a_large_report_keeps_within_every_limit(act, project, github):
     ]
     post_comment(
         Api(github.url, "team/app", "", TOKEN),
-        Report("fail", True, findings=distinct),
+        failing_report(distinct),
         1,
         "calibration-gate.yml",
     )
-    assert (run["head_sha"], run["conclusion"], len(run["annotations"])) == (
-        "the-head",
-        "failure",
-        130,
-    )
+    assert (run["head_sha"], run["conclusion"]) == ("the-head", "failure")
     assert "do not fit" in github.comments[0]["body"]
+
+
+def test_a_check_run_has_every_annotation_though_a_request_takes_fifty(api, github):
+    findings = [
+        Finding("invalid-record", "error", None, f"{n}{'é' * 300}", "fix", "labels.csv", n + 1)
+        for n in range(130)
+    ]
+    post_check_run(api, failing_report(findings), "the-head")
+    assert len(github.runs[0]["annotations"]) == 130
 
 
 def test_an_inert_check_run_is_neutral(act, project, github):
@@ -103,7 +109,7 @@ def test_an_inert_check_run_is_neutral(act, project, github):
     act(check_run="true", comment="true", enforce="false", event=("push", {}))
     (run,) = github.runs
     assert (run["head_sha"], run["conclusion"], github.comments) == ("merge", "neutral", [])
-    assert [note["annotation_level"] for note in run["annotations"]] == ["warning", "notice"]
+    assert [note["annotation_level"] for note in run["annotations"]] == ["warning"]
 
 
 @pytest.mark.parametrize(("model", "code"), [("judge-a", 0), ("judge-b", 1)])
@@ -116,7 +122,7 @@ def test_an_inert_check_run_is_neutral(act, project, github):
         Reply(b"<html>"),
     ],
 )
-def test_a_failing_api_only_warns(act, project, github, fault, model, code):
+def test_a_failing_api_only_warns(act, project, github, waits, fault, model, code):
     project.model = model
     github.faults = [fault] * 9
     step = act(comment="true", check_run="true")

@@ -16,6 +16,7 @@ from in_process import run
 
 import gate
 from gate.cli import main
+from gate.report import Group, Report
 
 ROOT = Path(__file__).parents[2]
 LEVELS = ["low", "mid", "high"]
@@ -63,6 +64,11 @@ def rules(report, severity="error"):
 def only(report, rule):
     (finding,) = [finding for finding in report.findings if finding.rule == rule]
     return finding
+
+
+def failing_report(findings):
+    """A report in which each finding has a cause of its own."""
+    return Report("fail", True, findings=findings, groups=[Group([each], []) for each in findings])
 
 
 class Folder:
