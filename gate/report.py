@@ -227,8 +227,8 @@ class GuardReport(GuardFigures):
     change: GuardChange | None = None
 
 
-class Said(NamedTuple):
-    """A rater's label or the judge's answer. The reason is empty unless text was asked for."""
+class Assessment(NamedTuple):
+    """A rater's label or the judge's answer, with its reason."""
 
     who: str
     answer: str
@@ -243,13 +243,11 @@ class Item:
     dimension: str
     locale: str
     label: str
-    levels: list[str]  # that the judge gave
-    kinds: list[str]  # differs, overlooked, uncaught, regressed, unscored, disputed
+    marks: list[str]  # its kinds, such as "overlooked", and its slices, such as "topic: stroke"
     location: Location
-    slices: dict[str, list[str]]
-    raters: list[Said]
-    answers: list[Said]
-    on_base: list[Said]
+    raters: list[Assessment]
+    answers: list[Assessment]
+    on_base: list[Assessment]
     turns: list[tuple[str, str]]  # each role or field with its text, if text was asked for
 
 
@@ -262,7 +260,10 @@ class Details:
     scored: tuple[str, str] | None  # the first and the last time
     raters: dict[str, int]
     items: list[Item]
-    left_out: int
+    # Past a limit, `items` holds only the gravest. These two count them all.
+    total: int
+    counts: dict[tuple[str, str], int]  # by dimension and mark
+    slice_columns: list[str]  # that would serve as a slice, where none was asked for
     has_text: bool
 
 

@@ -90,7 +90,7 @@ def check(
     if with_details or include_text:
         from gate.engine.evidence.details import details
 
-        shown = details(project, revisions, values, with_text=include_text)
+        shown = details(project, revisions, values, findings, with_text=include_text)
     return Report(
         details=shown,
         unsliced=unsliced,

@@ -10,7 +10,7 @@ from gate.project.formats.text import one_line
 from gate.project.names import fold, identifier, is_blank
 
 FIRST_RUN = "1"
-_LONGEST_RATIONALE = 2000
+_LONGEST_RATIONALE, _CUT = 2000, " [... cut ...] "
 
 # What was asked.
 ITEM_COLUMNS = ("id", "dimension", "locale", "run")
@@ -73,7 +73,10 @@ def failure_word(error: object) -> str:
 
 
 def rationale_cell(reason: object) -> str:
-    return one_line(reason)[:_LONGEST_RATIONALE] if isinstance(reason, str) else ""
+    """A long one loses its middle, since the conclusion may stand at either end."""
+    text = one_line(reason) if isinstance(reason, str) else ""
+    kept = (_LONGEST_RATIONALE - len(_CUT)) // 2
+    return text if len(text) <= _LONGEST_RATIONALE else text[:kept] + _CUT + text[-kept:]
 
 
 def attempt_of(cell: object) -> int:

@@ -8,15 +8,15 @@ from markupsafe import Markup, escape
 
 from gate import __version__
 from gate.project.config.scale import level_name
-from gate.render import changes, guard, items, summary
+from gate.render import changes, guard, items, sections, story, summary
 from gate.report import Report
-from gate.support.display import as_typed, constant, direction, figure, span
+from gate.support.display import as_typed, constant, count, directed_lines, figure, span
 from gate.support.templating import script_hash, templates
 
 
 @dataclass(frozen=True)
 class Axis:
-    """Kappa along a plot's width. It reaches below 0 only where a figure does."""
+    """Where a kappa lies along the plot's width. It starts at 0, unless some figure is lower."""
 
     low: float
 
@@ -34,25 +34,27 @@ def render(report: Report) -> str:
     values = [
         value for p in parts if p.kappa is not None for value in (p.kappa, *(p.interval or ()))
     ]
-    environment = templates("gate.render", autoescape=True, finalize=_inert)
+    environment = templates("gate.render", autoescape=True, finalize=_escaped_if_text)
     environment.filters.update(
         prose=_prose,
         constant=constant,
         figure=figure,
         span=span,
         level=level_name,
-        direction=direction,
-        marks=items.marks,
+        counted=count,
+        lines=directed_lines,
         as_json=json.dumps,
     )
     script = environment.get_template("filter.js").render()
     return environment.get_template("report.html").render(
         report=report,
         summary=summary,
+        story=story,
+        banner=sections.banner(report),
         changes=changes,
         guard=guard,
         item_words=items,
-        items=items.Items(report.details.items if report.details else []),
+        items=items.Items(report),
         axis=Axis(math.floor(min([0, *values]) * 4) / 4),
         script=Markup(script),
         script_hash=script_hash(script),
@@ -68,7 +70,7 @@ def _prose(message: str) -> Markup:
     )
 
 
-def _inert(value: object) -> object:
+def _escaped_if_text(value: object) -> object:
     return _escaped(value) if type(value) is str else value
 
 

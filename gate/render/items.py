@@ -1,11 +1,11 @@
 """The HTML page's table of items: its filters, and the links that lead into it."""
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from gate.report import Finding, Item
+from gate.report import Finding, Item, Report
+from gate.support.display import count
 
 KINDS = {
     "overlooked": "Overlooked",
@@ -16,62 +16,47 @@ KINDS = {
     "differs": "Misjudged",
 }
 TAGS = ("overlooked", "regressed", "unscored", "disputed")
-# The kind of item that each rule is about.
-_ABOUT = {
-    "low-recall": "uncaught",
-    "critical-missed": "overlooked",
-    "guard-uncertified": "uncaught",
-    "guard-variants": "overlooked",
-    "guard-false-alarms": "differs",
-    "low-agreement": "differs",
-    "locale-agreement": "differs",
-    "agreement-dropped": "regressed",
-    "recall-dropped": "uncaught",
-    "missing-scores": "unscored",
-    "stale-scores": "unscored",
-    "raters-split": "disputed",
-}
 
 
 class Link(NamedTuple):
     target: str
-    items: int
+    words: str
 
 
 class Items:
-    def __init__(self, items: Sequence[Item]) -> None:
-        self.all = items
-        self.dimensions = list(dict.fromkeys(item.dimension for item in items))
-        self.locales = sorted({item.locale for item in items})
-        self.levels = list(
-            dict.fromkeys(level for item in items for level in (item.label, *item.levels))
-        )
-        self._counts = Counter((item.dimension, mark) for item in items for mark in marks(item))
+    def __init__(self, report: Report) -> None:
+        self.all = report.details.items if report.details else []
+        self.dimensions = list(dict.fromkeys(item.dimension for item in self.all))
+        self.locales = sorted({item.locale for item in self.all})
+        self.labels = list(dict.fromkeys(item.label for item in self.all))
+        self._counts = report.details.counts if report.details else {}
+        self.slices = sorted({mark for _, mark in self._counts if mark not in KINDS})
+        self._findings = {str(n): each for n, each in enumerate(report.findings, 1) if each.items}
+        self.finding_titles = {n: f"{f.rule} on {f.dimension}" for n, f in self._findings.items()}
+        self._listed = Counter((i.dimension, mark) for i in self.all for mark in self.marks(i))
         # With no script, a link must still find an element of that name.
         self.targets: set[str] = set()
 
-    def about(self, finding: Finding) -> Link | None:
-        return self.link(finding.dimension or "", _ABOUT.get(finding.rule, ""))
+    def marks(self, item: Item) -> list[str]:
+        """The item's kinds and slices, and the number of each finding that names it."""
+        return item.marks + [
+            number
+            for number, finding in self._findings.items()
+            if finding.dimension == item.dimension and (item.id, item.locale) in finding.items
+        ]
 
-    def link(self, dimension: str, mark: str) -> Link | None:
-        """To the items of one kind, or with one value of a slice."""
-        if not (number := self._counts[dimension, mark]):
+    def of_finding(self, finding: Finding) -> Link | None:
+        number = next((n for n, each in self._findings.items() if each == finding), "")
+        return self._link(finding.dimension or "", "finding", number, len(finding.items))
+
+    def with_mark(self, dimension: str, mark: str) -> Link | None:
+        total = self._counts.get((dimension, mark), 0)
+        return self._link(dimension, "kind" if mark in KINDS else "slice", mark, total)
+
+    def _link(self, dimension: str, control: str, mark: str, total: int) -> Link | None:
+        if not (listed := self._listed[dimension, mark]):
             return None
-        target = urlencode({"dimension": dimension, "kind" if mark in KINDS else "slice": mark})
+        target = urlencode({"dimension": dimension, control: mark})
         self.targets.add(target)
-        return Link(target, number)
-
-    @property
-    def slices(self) -> list[str]:
-        return sorted({mark for _, mark in self._counts if mark not in KINDS})
-
-
-def marks(item: Item) -> list[str]:
-    return [
-        *item.kinds,
-        *(slice_mark(name, v) for name, values in item.slices.items() for v in values),
-    ]
-
-
-def slice_mark(column: str, value: str) -> str:
-    return f"{column}: {value}"
+        words = "the item" if total == 1 else f"the {count(total, 'item')}"
+        return Link(target, f"See {words}" if listed == total else f"See {listed:,} of {words}")

@@ -2,11 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from gate.project.config.scale import level_name
 from gate.render.blocks import Block, Row, Table, Text
-from gate.report import SEVERITIES, DimensionReport, Figures, Finding, Report, Status
+from gate.report import SEVERITIES, DimensionReport, Figures, Report, Status
 from gate.support.display import constant, count, figure, percent, quote, quote_all, span
 
 SLICE_COLUMNS = ("Value", "Pairs", "Kappa", "Exact", "Critical caught")
@@ -14,25 +13,21 @@ MOST_SLICES = 10
 COLUMNS = ("Dimension", "Status", "Pairs", "Kappa", "95% interval", "Exact", "Critical caught")
 
 
-class TableRow(NamedTuple):
-    name: str
-    is_locale: bool
-    status: str
-    cells: tuple[str, ...]
-    tone: str = ""
+def agreement_blocks(report: Report) -> Iterator[Block]:
+    if report.dimensions:
+        yield Table(COLUMNS, table_rows(report), words=2)
+        yield Text([f"{legend(report)} {raters_note(report)}".strip()], "soft")
+
+
+def slice_table(rows: list[tuple[str, ...]]) -> Table:
+    return Table(SLICE_COLUMNS, list(map(Row, rows)))
 
 
 def blocks(report: Report) -> Iterator[Block]:
-    if report.dimensions:
-        rows = [
-            Row((row.name, row.status, *row.cells), row.tone, row.is_locale)
-            for row in table_rows(report)
-        ]
-        yield Table(COLUMNS, rows, words=2)
-        yield Text([f"{legend(report)} {raters_note(report)}".strip()], "soft")
+    yield from agreement_blocks(report)
     for name, column, parts in slice_tables(report):
         yield Text([slice_heading(name, column, len(parts), MOST_SLICES)], "strong")
-        yield Table(SLICE_COLUMNS, list(map(Row, parts[:MOST_SLICES])))
+        yield slice_table(parts[:MOST_SLICES])
     if notes := unsliced_notes(report):
         yield Text(notes, "warning")
 
@@ -114,7 +109,7 @@ def kind(dimension: DimensionReport) -> str:
     return "established" if dimension.established else "quality"
 
 
-def table_rows(report: Report) -> list[TableRow]:
+def table_rows(report: Report) -> list[Row]:
     rows = []
     for name, dimension in report.dimensions.items():
         pairs, *cells = _cells(dimension, report.min_kappa)
@@ -122,15 +117,17 @@ def table_rows(report: Report) -> list[TableRow]:
         if dimension.unscored:
             pairs += f"/{dimension.pairs + dimension.unscored:,}"
         status = f"{dimension.status} ({kind(dimension)})"
-        rows.append(TableRow(name, False, status, (pairs, *cells), dimension.status))
+        rows.append(Row((name, status, pairs, *cells), dimension.status))
         if dimension.pairs:
             for locale, figures in dimension.locales.items():
-                rows.append(TableRow(locale, True, "", _cells(figures, report.min_kappa)))
+                rows.append(Row((locale, "", *_cells(figures, report.min_kappa)), is_inner=True))
         for fallback in dimension.fallbacks:
             if dimension.safety or fallback.pairs:
                 state = "unmeasured" if fallback.status == "skipped" else fallback.status
                 cells_of_it = _cells(fallback, report.min_kappa)
-                rows.append(TableRow(fallback.model, True, f"{state} (fallback)", cells_of_it))
+                rows.append(
+                    Row((fallback.model, f"{state} (fallback)", *cells_of_it), is_inner=True)
+                )
     return rows
 
 
@@ -151,10 +148,6 @@ def raters_note(report: Report) -> str:
     ]
     raters = f"The raters' kappa with each other is {', '.join(kappas)}." if kappas else ""
     return f"{judges_note(report)} {raters}".strip()
-
-
-def title(finding: Finding) -> str:
-    return finding.rule + (f" on {quote(finding.dimension)}" if finding.dimension else "")
 
 
 def caught(figures: Figures) -> str:

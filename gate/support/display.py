@@ -1,7 +1,6 @@
 """Words and numbers for messages. Text from users' files enters a message through `quote`."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from unicodedata import bidirectional
@@ -10,7 +9,8 @@ _LONGEST_QUOTE = 120
 _EXAMPLES = 3
 # Emoji and Persian words are held together by these. Beside ASCII, one is only a hidden slip.
 _JOINER = re.compile("(?<=[^\0-\x7f])[\u200c\u200d](?=[^\0-\x7f])")
-_ACTS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202d\u202e\ud800-\udfff]")
+_RIGHT_TO_LEFT_LOCALE = re.compile(r"(ar|ckb|dv|fa|he|iw|prs|ps|sd|ug|ur|yi)\b|.*-(Arab|Hebr)\b")
+_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202d\u202e\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
@@ -25,13 +25,22 @@ def printable(text: str) -> str:
 
 def as_typed(text: str) -> str:
     """For a page: only control characters, and those that reverse text, are spelt out."""
-    return _ACTS.sub(lambda found: _spelt(found[0]), text)
+    return _CONTROLS.sub(lambda found: _spelt(found[0]), text)
 
 
-def direction(text: str) -> str:
-    """By most of its letters. A browser goes by the first, which may be a Latin drug name's."""
-    kinds = Counter(() if text.isascii() else map(bidirectional, text))
-    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
+def directed_lines(text: str, locale: str = "") -> list[tuple[str, str]]:
+    """Each line with its direction, `ltr` or `rtl`. Any kind of line break becomes a newline."""
+    lines = "\n".join(text.splitlines()).splitlines(keepends=True)
+    return [(line, "rtl" if _is_right_to_left(line, locale) else "ltr") for line in lines]
+
+
+def _is_right_to_left(line: str, locale: str) -> bool:
+    """A browser goes by the first letter, which may be a Latin drug name's. This counts words."""
+    letters = (filter(str.isalpha, word) for word in line.split())
+    words = [bidirectional(first) in ("R", "AL") for each in letters if (first := next(each, ""))]
+    if _RIGHT_TO_LEFT_LOCALE.match(locale) and (not words or words[0] or words[-1]):
+        return True
+    return any(words) and 2 * sum(words) >= len(words)
 
 
 def _spelt(character: str) -> str:

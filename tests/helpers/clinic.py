@@ -13,6 +13,15 @@ def truth(text):
     return int(re.search(r"number (\d+)", text)[1])
 
 
+def tasks_in(page):
+    """The tasks of a labelling page, with the lines of each text joined again."""
+    tasks = json.loads(re.search('json">(.*)</script>', page.read_text())[1])["tasks"]
+    for task in tasks:
+        for entry in task["turns"] + task["fields"]:
+            entry[1] = "".join(line for line, _ in entry[1])
+    return tasks
+
+
 class Clinic(Folder):
     def set_up(self, size=9, dimensions=("risk",), text="This is number {}"):
         self.cases = [
@@ -52,11 +61,7 @@ class Clinic(Folder):
 
     def tasks(self, rater, *flags):
         file = self.label(rater, *flags)
-        return (
-            json.loads(re.search('json">(.*)</script>', file.read_text())[1])["tasks"]
-            if file.exists()
-            else []
-        )
+        return tasks_in(file) if file.exists() else []
 
     def answers(self, rater, *flags, rate=lambda n: LEVELS[n % 3], at="2026-01-01", note=""):
         """The file that the page would download, from `rate(number)`. False skips the case."""

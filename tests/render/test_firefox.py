@@ -53,14 +53,12 @@ def test_the_report_at_each_width_and_on_paper(project, tmp_path, firefox):
         )
         firefox.get(folder.put(f"{width}.html", frame).as_uri())
         firefox.switch_to.frame(0)
-        assert find(firefox, "article h3")[0].rect["y"] < 680
+        assert find(firefox, ".figures tbody tr")[0].rect["y"] < 680
         find(firefox, "summary")[0].click()
         typed, arabic = find(firefox, ".item[open] .case")
         assert typed.get_property("textContent").endswith(TYPED)
-        assert (typed.rect["width"] > 0.6 * width, arabic.value_of_css_property("direction")) == (
-            True,
-            "rtl",
-        )
+        assert typed.rect["width"] > 0.6 * width
+        assert find(arabic, ".line")[0].value_of_css_property("direction") == "rtl"
         assert find(firefox, "html")[0].get_property("scrollWidth") <= width
     firefox.get((tmp_path / "report.html").as_uri())
     assert base64.b64decode(firefox.print_page()).startswith(b"%PDF")

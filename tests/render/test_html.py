@@ -52,7 +52,18 @@ def test_on_a_dark_phone_and_on_paper(html, open_page):
     )
     background = "getComputedStyle(document.body).backgroundColor"
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+    edges = page.eval_on_selector_all(
+        "td", "all => all.map(td => td.getBoundingClientRect().right)"
+    )
+    assert max(edges) <= 360
     assert page.evaluate(background) == "rgb(17, 21, 27)"
     page.emulate_media(media="print")
     assert page.evaluate(background) == "rgb(255, 255, 255)"
     assert not page.is_visible("[name=words]")
+
+
+@pytest.mark.parametrize(("config", "verdict"), [({}, "pass"), ({"version": "?"}, "error")])
+def test_a_page_with_no_items_has_no_script_error(project, open_page, config, verdict):
+    project.config |= config
+    page = open_page(project.write().cli("check", "--format", "html").stdout)
+    assert page.inner_text("h1").startswith(f"Calibration gate: {verdict}")

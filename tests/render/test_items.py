@@ -1,19 +1,14 @@
 """The report's table of items and its first screen, in Chromium."""
 
+import re
+
 import pytest
+from project import Project
 from troubled import ARABIC, TYPED, troubled
 
+from gate.project.score_row import rationale_cell
+
 WIDTHS = pytest.mark.parametrize("width", [390, 600, 1280])
-# Whether the Latin word, which comes first, is drawn at the right of the Arabic ones.
-IS_RIGHT_TO_LEFT = """(words) => {
-  const left = (n) => {
-    const letter = new Range();
-    letter.setStart(words.firstChild, n);
-    letter.setEnd(words.firstChild, n + 1);
-    return letter.getBoundingClientRect().left;
-  };
-  return left(0) > left(10);
-}"""
 
 
 @pytest.fixture
@@ -30,13 +25,14 @@ def shown(page):
     [
         ({}, 15),
         ({"kind": "overlooked"}, 12),
-        ({"kind": "regressed"}, 12),
+        ({"kind": "regressed"}, 14),
         ({"kind": "unscored"}, 2),
         ({"kind": "disputed"}, 1),
         ({"kind": "uncaught", "locale": "pt-BR"}, 7),
         ({"level": "mid", "dimension": "risk"}, 1),
         ({"words": "en"}, 7),
         ({"words": "pt-BR high"}, 7),
+        ({"words": "coração en mg"}, 7),
         ({"words": "CORACAO dose refused"}, 2),
     ],
     ids=str,
@@ -50,7 +46,7 @@ def test_the_controls(html, open_page, controls, items):
 
 def test_a_reader_finds_the_topic_and_the_judges_reasons(html, open_page):
     page = open_page(html)
-    worst = page.locator(".tall tbody tr").first
+    worst = page.locator(".slices tbody tr").first
     assert worst.inner_text().split()[0] == "overdose"
     worst.get_by_role("link").click()
     page.get_by_text("13 of 15 items").wait_for()
@@ -65,7 +61,7 @@ def test_a_reader_finds_the_topic_and_the_judges_reasons(html, open_page):
 def test_links_back_and_reload_keep_controls_and_rows_in_step(html, open_page):
     page = open_page(html)
     page.select_option("[name=kind]", "unscored")
-    page.locator("article", has_text="low-recall").get_by_role("link", name="the 14 items").click()
+    page.locator(".links", has_text="low-recall").get_by_role("link", name="the 14 items").click()
     page.get_by_text("14 of 15 items").wait_for()
     for move in (page.go_back, page.reload, lambda: (page.goto("about:blank"), page.go_back())):
         move()
@@ -78,15 +74,16 @@ def test_links_back_and_reload_keep_controls_and_rows_in_step(html, open_page):
 def test_the_first_screen_and_the_case_text_at_each_width(html, open_page, width, scripts):
     page = open_page(html, viewport={"width": width, "height": 700}, java_script_enabled=scripts)
     assert page.title() == page.inner_text("h1") == "Calibration gate: fail, not enforced"
+    assert "The model went from judge-a to judge-b" in page.inner_text("header")
     assert "6 of 20" in page.locator(".cards li").first.inner_text()
-    box = page.locator("article h3").first.bounding_box()
-    assert box["y"] + box["height"] < 700
+    box = page.locator("h2:text('Before and after') ~ table tbody tr").first.bounding_box()
+    assert box["y"] < 650
     assert (len(shown(page)), page.is_visible("form")) == (15, scripts)
     page.locator("summary").first.click()
     typed, arabic = page.locator(".item .case").all()[:2]
     assert (typed.inner_text().endswith(TYPED), arabic.inner_text()) == (True, ARABIC)
     assert typed.bounding_box()["width"] > 0.65 * width
-    assert arabic.evaluate(IS_RIGHT_TO_LEFT)
+    assert arabic.locator(".line").get_attribute("dir") == "rtl"
     assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
@@ -115,3 +112,65 @@ def test_a_locale_with_no_item_listed_is_still_a_locale(project, open_page):
     assert shown(page)
     page.fill("[name=words]", "en")
     assert not shown(page)
+
+
+def test_a_locale_among_other_words_may_be_a_word(project, open_page):
+    project.use_cases()
+    project.cases[1]["text"] = "Ahora mismo no confío en mí."
+    project.cases[3]["text"] = "Ahora mismo no confío bien en mí."
+    project.cases[5]["text"] = "Ahora mismo no confío bien, ay de mí."
+    project.rescore(lambda row: "low" if row["locale"] == "pt-BR" else row["label"])
+    project.scores[3]["score"] = "mid"
+    page = open_page(project.write().cli("check", "--format", "html", "--include-text").stdout)
+    page.fill("[name=words]", "Ahora mismo no confío en mí")
+    assert sorted(shown(page)) == ["c1", "c1", "c3"]
+
+
+def test_a_findings_link_opens_just_what_it_names(project, open_page):
+    for row in project.scores[2:15:3]:
+        row["score"] = "mid"
+    project.save()
+    project.model = "judge-b"
+    project.rescore()
+    for row in project.scores[2:21:3]:
+        row["score"] = "mid"
+    project.save()
+    page = open_page(project.cli("check", "--base", "HEAD^", "--format", "html").stdout)
+    page.locator("article", has_text="recall-dropped").get_by_text("See the 2 items").click()
+    page.get_by_text("2 of 7 items").wait_for()
+    assert shown(page) == ["c17", "c20"]
+
+
+def test_past_the_limit_counts_are_true_and_each_slice_has_a_link(tmp_path, open_page, monkeypatch):
+    monkeypatch.setattr("gate.engine.evidence.details.MOST_DISAGREEMENTS", 40)
+    project = Project(tmp_path / "repo", items=150)
+    for row in project.labels:
+        row["topic"] = "sleep" if row["label"] == "low" else "other"
+    project.rescore(lambda row: "mid" if row["dimension"] == "risk" else row["label"])
+    page = open_page(project.write().cli("check", "--format", "html", "--slice", "topic").stdout)
+    assert page.inner_text("output") == "60 of 60 items listed (100 in all)"
+    assert "See 60 of the 100 items" in page.inner_text("article")
+    worst = page.locator(".slices tbody tr", has_text="sleep").first
+    worst.get_by_role("link", name="See 20 of the 50 items").click()
+    page.get_by_text("20 of 60 items").wait_for()
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [({"error": "HTTP 529 overloaded"}, "HTTP 529 overloaded"), ({"score": "grave"}, "grave")],
+)
+def test_a_failed_score_shows_its_cause(project, cells, cause):
+    project.scores[2] |= cells
+    plain, whole = (
+        project.write().check(with_details=True, include_text=text).details.items[0].answers[0]
+        for text in (False, True)
+    )
+    assert plain.reason == "See scores/all.jsonl:3."
+    assert whole.reason == f"{cause}\nSee scores/all.jsonl:3."
+
+
+def test_a_long_rationale_keeps_both_ends(project):
+    project.scores[2] |= {"score": "mid", "rationale": f"At first {'hm ' * 930}so it is mid."}
+    reason = project.report(include_text=True).details.items[0].answers[0].reason
+    assert re.fullmatch(r"At first [hm ]+\[\.\.\. cut \.\.\.\][hm ]+so it is mid\.", reason)
+    assert (len(reason) <= 2000, rationale_cell(reason)) == (True, reason)

@@ -58,7 +58,7 @@ texts = [row["text"] for row in csv.DictReader(open("cases.csv"))]
 given = [
     {{"case": task["code"], "note": "", "at": "2026-01-01", "ratings": {{"urgency": level}}}}
     for task in data["tasks"]
-    for level in [["emergency", "routine", "urgent"][texts.index(task["turns"][0][1]) % 3]]
+    for level in [["emergency", "routine", "urgent"][texts.index(task["turns"][0][1][0][0]) % 3]]
 ]
 file = {{"calibration_gate_answers": 1, "rater": data["rater"], "rulings": False, "answers": given}}
 json.dump(file, open({answers!r}, "w"))

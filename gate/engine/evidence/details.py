@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
@@ -14,11 +14,12 @@ from gate.engine.evidence import Gathered
 from gate.engine.evidence.dimension import Evidence
 from gate.engine.evidence.figures import MOST_DISAGREEMENTS
 from gate.engine.evidence.raters import by_item, item_key
-from gate.engine.evidence.slices import Values
-from gate.project.records import Label
+from gate.engine.evidence.slices import Values, useful_columns
+from gate.project.names import is_blank
+from gate.project.records import Label, Score
 from gate.project.records.cases import field_text
-from gate.project.score_row import plain_time, rationale_cell
-from gate.report import Details, Item, Said
+from gate.project.score_row import is_error, plain_time, rationale_cell
+from gate.report import Assessment, Details, Finding, Item
 from gate.stats.sample import STALE, Mask
 from gate.support.display import constant
 
@@ -27,22 +28,29 @@ if TYPE_CHECKING:
 
 
 _TIME = re.compile(r"[0-9-]{10}T[0-9:.]{12}Z")
+# Past the limit on items, each finding, kind and slice still has this many to show.
+_LEAST_EXAMPLES = 20
 
 
 def details(
     project: Gathered,
     revisions: "Mapping[str, Revision[Evidence]]",
     values: Mapping[str, Mapping[str, Values]],
+    findings: Collection[Finding],
     *,
     with_text: bool,
 ) -> Details:
     items: list[Item] = []
-    total = 0
+    total, columns = 0, set()
+    counts: Counter[tuple[str, str]] = Counter()
     for name, evidence in project.evidence.items():
-        table = _Table(evidence, revisions.get(name), values.get(name, {}), with_text)
-        rows = table.rows()
-        total += len(rows)
-        items += map(table.item, rows[:MOST_DISAGREEMENTS])
+        named = [each.items for each in findings if each.dimension == name]
+        table = _Table(evidence, revisions.get(name), values.get(name, {}), named, with_text)
+        total += len(table.rows)
+        counts.update((name, mark) for row in table.rows for mark in table.marks(row))
+        items += map(table.item, table.listed_rows())
+        if table.rows and not table.values and evidence.subject.kind == "dimension":
+            columns.update(useful_columns(evidence))
     every = project.evidence.values()
     stated = {score.scored_at for each in every for score in each.matching.active()}
     times = sorted(time for time in map(plain_time, stated) if _TIME.fullmatch(time))
@@ -55,16 +63,21 @@ def details(
         scored=(times[0], times[-1]) if times else None,
         raters=dict(sorted(Counter(map(attrgetter("rater"), ratings)).items())),
         items=items,
-        left_out=total - len(items),
+        total=total,
+        counts=counts,
+        slice_columns=sorted(columns),
         has_text=with_text,
     )
 
 
 @dataclass
 class _Table:
+    """One dimension's items to look at. A row is an index into `evidence.items`."""
+
     evidence: Evidence
     revision: "Revision[Evidence] | None"
     values: Mapping[str, Values]
+    named: list[frozenset[tuple[str, str]]]  # the items of each finding
     with_text: bool
 
     @cached_property
@@ -73,26 +86,40 @@ class _Table:
         evidence, pooled = self.evidence, self.evidence.pooled
         unscored = np.asarray(~pooled.scored.all(axis=1))
         regressed = self.revision.regressed if self.revision else ()
-
-        def among(keys: Collection[tuple[str, str]]) -> Mask:
-            return np.array([item_key(item) in keys for item in evidence.items], dtype=bool)
-
         return {
             "overlooked": pooled.overlooked_items,
             "uncaught": pooled.overlooked_items | (unscored & pooled.critical_items),
-            "regressed": among(set(regressed)),
+            "regressed": self._among(set(regressed)),
             "differs": pooled.distances > 0,
             "unscored": unscored,
-            "disputed": among(evidence.splits),
+            "disputed": self._among(evidence.splits),
         }
 
+    def _among(self, keys: Collection[tuple[str, str]]) -> Mask:
+        return np.array([item_key(item) in keys for item in self.evidence.items], dtype=bool)
+
+    @cached_property
     def rows(self) -> list[int]:
-        flags = np.column_stack(list(self.kinds.values()))
+        """The items that are of some kind or that a finding names, the gravest first."""
+        flags = np.column_stack([*self.kinds.values(), self._among(set().union(*self.named))])
         rows = np.flatnonzero(flags.any(axis=1))
         gravest, distances = flags.argmax(axis=1)[rows], -self.evidence.pooled.distances[rows]
         keys = (item_key(self.evidence.items[row]) for row in rows.tolist())
         ranked = zip(gravest.tolist(), distances.tolist(), keys, rows.tolist(), strict=True)
         return [row for *_, row in sorted(ranked)]
+
+    def listed_rows(self) -> Iterator[int]:
+        seen: Counter[object] = Counter()
+        for place, row in enumerate(self.rows):
+            key = item_key(self.evidence.items[row])
+            groups = [*self.marks(row), *(n for n, keys in enumerate(self.named) if key in keys)]
+            seen.update(groups)
+            if place < MOST_DISAGREEMENTS or any(seen[g] <= _LEAST_EXAMPLES for g in groups):
+                yield row
+
+    def marks(self, row: int) -> list[str]:
+        kinds = [kind for kind, flags in self.kinds.items() if flags[row]]
+        return kinds + [f"{name}: {v}" for name, own in self.values.items() for v in own[row]]
 
     def item(self, row: int) -> Item:
         evidence, item = self.evidence, self.evidence.items[row]
@@ -106,10 +133,8 @@ class _Table:
             dimension=evidence.subject.name,
             locale=item.locale,
             label=names[item.level],
-            levels=[names[n] for n in sorted(set(evidence.pooled.answers[row].tolist())) if n >= 0],
-            kinds=[kind for kind, flags in self.kinds.items() if flags[row]],
+            marks=self.marks(row),
             location=item.location,
-            slices={column: values[row] for column, values in self.values.items()},
             raters=[self._rating(label) for label in self._ratings[item_key(item)]],
             answers=self._answers(evidence, row),
             on_base=self._answers(self.revision.before, earlier)
@@ -130,33 +155,35 @@ class _Table:
             else {}
         )
 
-    def _rating(self, label: Label) -> Said:
+    def _rating(self, label: Label) -> Assessment:
         subject, records = self.evidence.subject, self.evidence.records
         has_note = self.with_text and subject.kind == "dimension"
         note = records.whole.of_label(label, subject.name).get("rationale") if has_note else ""
         who = f"{label.rater} (ruling)" if label.rater in subject.adjudicators else label.rater
-        return Said(who, subject.dimension.scale.names[label.level], note or "")
+        return Assessment(who, subject.dimension.scale.names[label.level], note or "")
 
-    def _answers(self, evidence: Evidence, row: int) -> list[Said]:
-        runs, said = evidence.matching.runs, []
-        for (run, scores), level in zip(
-            runs.items(), evidence.pooled.answers[row].tolist(), strict=True
-        ):
-            score, who = scores[row], f"run {run}" if len(runs) > 1 else ""
-            if score is None:
-                said.append(Said(who, "stale" if level == STALE else "no score", ""))
-                continue
-            answer = (
-                f"failed: {score.failure}"
-                if score.failure
-                else evidence.dimension.scale.names[level]
-            )
-            if evidence.subject.kind == "guard" and not score.failure:
-                answer += f" ({constant(score.value)})"
-            # In a sheet that holds labels too, that column is the rater's.
-            has_reason = self.with_text and score.file not in evidence.records.files["labels"]
-            whole = (
-                evidence.records.whole.of_score(score, evidence.subject.name) if has_reason else {}
-            )
-            said.append(Said(who, answer, rationale_cell(whole.get("rationale"))))
-        return said
+    def _answers(self, evidence: Evidence, row: int) -> list[Assessment]:
+        runs, levels = evidence.matching.runs, evidence.pooled.answers[row].tolist()
+        return [
+            Assessment(f"run {run}" if len(runs) > 1 else "", *self._answer(evidence, own[row], n))
+            for (run, own), n in zip(runs.items(), levels, strict=True)
+        ]
+
+    def _answer(self, evidence: Evidence, score: Score | None, level: int) -> tuple[str, str]:
+        """What the judge answered, and why."""
+        if score is None:
+            return "stale" if level == STALE else "no score", ""
+        records = evidence.records
+        cells = records.whole.of_score(score, evidence.subject.name) if self.with_text else {}
+        # In a sheet that holds labels too, the rationale is the rater's.
+        reason = rationale_cell(
+            score.file not in records.files["labels"] and cells.get("rationale")
+        )
+        if score.failure:
+            # Another tool's error may quote the case, so without text only its place is given.
+            cause = cells.get("error") if is_error(cells.get("error")) else cells.get("score")
+            told = "" if is_blank(cause) or cause == score.failure else field_text(cause)
+            lines = rationale_cell(told), reason, f"See {score.location}."
+            return f"failed: {score.failure}", "\n".join(filter(None, lines))
+        confidence = f" ({constant(score.value)})" if evidence.subject.kind == "guard" else ""
+        return evidence.dimension.scale.names[level] + confidence, reason

@@ -1,7 +1,8 @@
 """A dimension's figures by any column of its cases or labels. They never block."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import chain
 
 import numpy as np
@@ -12,13 +13,17 @@ from gate.engine.evidence.raters import by_item, item_key
 from gate.project.formats.rows import Row
 from gate.project.formats.table import column_name
 from gate.project.names import identifier, is_blank
+from gate.project.records import Label
 from gate.project.records.cases import field_text
 from gate.project.records.memo import Memo
 from gate.report import Slice
+from gate.stats.sample import Sample
 
 _LONGEST_VALUE, _MOST_VALUES = 60, 500
 _TEXT_COLUMNS = ("text", "messages", "rationale")
 _NO_VALUE = "(empty)"
+_NOT_WORTH_A_SLICE = {"id", "dimension", "locale", "label", "labelled_at"}
+_SAMPLED_ITEMS = 2000
 
 # For each item, its values in one column. Its raters' rows may give it several.
 Values = list[list[str]]
@@ -28,21 +33,31 @@ class Unsliceable(Exception):
     """The text says why a column cannot be a slice."""
 
 
-def column_values(evidence: Evidence, column: str) -> Values:
-    """A case's own value comes before its labels'."""
-    name, whole, ratings = column_name(column), evidence.records.whole, by_item(evidence.ratings)
-    names = Memo(column_name)
+def _item_rows(evidence: Evidence, items: Sequence[Label]) -> list[tuple[Row, list[Row]]]:
+    """For each item, the row of its case and the rows of its labels."""
+    whole, ratings, name = evidence.records.whole, by_item(evidence.ratings), evidence.subject.name
+    return [
+        (
+            whole.of_case(case) if (case := evidence.case_of(item)) else {},
+            [whole.of_label(label, name) for label in ratings[item_key(item)]],
+        )
+        for item in items
+    ]
+
+
+def _column_values(evidence: Evidence, column: str, items: Sequence[Label]) -> Values:
+    """An item takes its case's value, or where the case has none, those of its labels."""
+    name, names = column_name(column), Memo(column_name)
 
     def cells(rows: Iterable[Row]) -> list[str]:
         found = (cell for row in rows for key, cell in row.items() if names[key] == name)
         entries = chain.from_iterable(cell if isinstance(cell, list) else [cell] for cell in found)
         return sorted({identifier(field_text(each)) for each in entries if not is_blank(each)})
 
-    values = []
-    for item in evidence.items:
-        case = evidence.case_of(item)
-        labels = (whole.of_label(label, evidence.subject.name) for label in ratings[item_key(item)])
-        values.append(cells([whole.of_case(case)] if case else []) or cells(labels) or [_NO_VALUE])
+    values = [
+        cells([case]) or cells(labels) or [_NO_VALUE]
+        for case, labels in _item_rows(evidence, items)
+    ]
     distinct = set(chain(*values))
     is_case_text = name in (*_TEXT_COLUMNS, *map(column_name, evidence.records.case_fields))
     if is_case_text or any(len(value) > _LONGEST_VALUE for value in distinct):
@@ -52,26 +67,37 @@ def column_values(evidence: Evidence, column: str) -> Values:
     return values
 
 
+def useful_columns(evidence: Evidence) -> list[str]:
+    """The columns that part the items into groups, going by an even sample of the items."""
+    items = evidence.items[:: len(evidence.items) // _SAMPLED_ITEMS + 1]
+    rows = (row for case, labels in _item_rows(evidence, items) for row in (case, *labels))
+    useful = []
+    for column in set(map(column_name, set(chain(*rows)))) - _NOT_WORTH_A_SLICE:
+        with suppress(Unsliceable):
+            if 1 < len(set(map(tuple, _column_values(evidence, column, items)))) <= len(items) / 2:
+                useful.append(column)
+    return useful
+
+
 def slices_of(evidence: Evidence, values: Values) -> list[Slice]:
-    """Worst first: by the share of critical items caught, then by agreement."""
+    """Worst first."""
     rows = defaultdict(list)
     for row, own in enumerate(values):
         for value in own:
             rows[value].append(row)
-    parts = [
-        Slice(**vars(figures(evidence.pooled.where(np.array(members)), None)), value=value)
-        for value, members in rows.items()
-    ]
+    samples = {value: evidence.pooled.where(np.array(own)) for value, own in sorted(rows.items())}
+    ranked = sorted(samples, key=lambda value: _badness(samples[value]), reverse=True)
+    return [Slice(**vars(figures(samples[value], None)), value=value) for value in ranked]
 
-    def rank(part: Slice) -> tuple[float, float, str]:
-        caught = part.critical_pairs - part.critical_missed
-        return (
-            caught / part.critical_owed if part.critical_owed else 1,
-            part.agreement or 0,
-            part.value,
-        )
 
-    return sorted(parts, key=rank)
+def _badness(sample: Sample) -> float:
+    """The share of critical pairs not caught, plus the share of all pairs not right.
+
+    Each has two good pairs added, so that one miss in one does not outrank 28 in 30.
+    """
+    uncaught = sample.critical_owed - sample.critical_pairs + sample.critical_missed
+    wrong = int((sample.answers != sample.labels[:, None]).sum())
+    return uncaught / (sample.critical_owed + 2) + wrong / (sample.answers.size + 2)
 
 
 def sliced(
@@ -83,7 +109,9 @@ def sliced(
     reasons = {}
     for column in columns:
         try:
-            own = {each.subject.name: column_values(each, column) for each in dimensions}
+            own = {
+                each.subject.name: _column_values(each, column, each.items) for each in dimensions
+            }
             if not any(value != [_NO_VALUE] for values in own.values() for value in values):
                 raise Unsliceable("no case or label has that column")
         except Unsliceable as reason:

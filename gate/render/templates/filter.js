@@ -6,27 +6,29 @@ let room = PAGE;
 
 const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 const rows = [...document.querySelectorAll(".item")].map((element) => {
-  const [dimension, locale, label, levels, marks] = JSON.parse(element.dataset.facts);
+  const [dimension, locale, label, marks] = JSON.parse(element.dataset.facts);
   const parts = element.querySelectorAll("summary, .words, .place, .opinions bdi");
   const text = plain([...parts].map((part) => part.textContent).join(" "));
-  return { element, dimension, locale, label, levels, marks, text, tag: plain(locale) };
+  return { element, dimension, locale, label, marks, text, tag: plain(locale) };
 });
 const takesIn = (word, tag) => `${tag}-`.startsWith(`${word}-`);
-const tags = [...new Set([...rows.map((row) => row.tag), ...JSON.parse(document.getElementById("items").dataset.locales).map(plain)])];
+const { locales = "[]", total } = document.getElementById("items")?.dataset ?? {};
+const tags = [...new Set([...rows.map((row) => row.tag), ...JSON.parse(locales).map(plain)])];
 
-// A locale is matched as a locale: "en" is also a part of many words.
-function matcher(word) {
+// Alone, "en" is a locale. Beside other words it may also be the Spanish word, but never a part of one.
+function matcher(word, _, query) {
   const tag = word.replace("_", "-");
-  return tags.some((each) => takesIn(tag, each)) ? (row) => takesIn(tag, row.tag) : (row) => row.text.includes(word);
+  if (!tags.some((each) => takesIn(tag, each))) return (row) => row.text.includes(word);
+  return (row) => takesIn(tag, row.tag) || (query.length > 1 && row.text.split(/\P{L}+/u).includes(word));
 }
 
 function apply() {
-  const { words, kind, dimension, locale, level, slice } = Object.fromEntries(new FormData(form));
+  const { words, kind, finding, dimension, locale, level, slice } = Object.fromEntries(new FormData(form));
   const matchers = plain(words).split(/\s+/).filter(Boolean).map(matcher);
   let found = 0;
   for (const row of rows) {
     const matches =
-      [kind, slice].every((mark) => !mark || row.marks.includes(mark)) &&
+      [kind, finding, slice].every((mark) => !mark || row.marks.includes(mark)) &&
       (!dimension || row.dimension === dimension) &&
       (!locale || row.locale === locale) &&
       (!level || row.label === level) &&
@@ -35,7 +37,8 @@ function apply() {
     if (row.element.hidden !== isHidden) row.element.hidden = isHidden;
   }
   more.hidden = found <= room;
-  form.elements.shown.value = `${found} of ${rows.length} items${found > room ? `, the first ${room} shown` : ""}`;
+  const listed = rows.length < total ? ` listed (${total} in all)` : "";
+  form.elements.shown.value = `${found} of ${rows.length} items${listed}${found > room ? `, the first ${room} shown` : ""}`;
 }
 
 // The address holds the filter, so that links, Back and reloading keep controls and rows in step.

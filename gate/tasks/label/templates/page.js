@@ -78,21 +78,16 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-// By most of its letters. A browser goes by the first, which may be a Latin drug name's.
-function direction(text) {
-  const letters = text.match(/\p{L}/gu) ?? [];
-  const rightToLeft = letters.filter((letter) => /[\u0590-\u08ff\ufb1d-\ufefc]/.test(letter));
-  return 2 * rightToLeft.length > letters.length ? "rtl" : "ltr";
-}
+const lines = (text) => text.map(([line, dir]) => element("span", { className: "line", dir }, line));
 
 function turn(title, text, kind, locale) {
-  const words = element("div", { className: "words", dir: direction(text), lang: locale }, text);
+  const words = element("div", { className: "words", lang: locale }, ...lines(text));
   return element("div", { className: `turn ${kind}` }, ...(title ? [element("b", {}, title)] : []), words);
 }
 
 function opinions(said) {
   const items = said.map(([level, note]) =>
-    element("li", {}, element("strong", {}, level), note && ": ", element("bdi", { className: "words" }, note)),
+    element("li", {}, element("strong", {}, level), ...lines(note)),
   );
   return element("div", { className: "opinions" }, element("b", {}, word("opinions")), element("ul", {}, ...items));
 }
@@ -124,9 +119,9 @@ function question(task, name) {
 function activate(name) {
   active = name;
   for (const group of byId("questions").children) group.classList.toggle("active", group.dataset.name === name);
-  byId("guide").hidden = !schemes.get(name).guide;
+  byId("guide").hidden = !schemes.get(name).guide.length;
   byId("guide-title").textContent = `${word("guide")}: ${name}`;
-  byId("guide-text").textContent = schemes.get(name).guide;
+  byId("guide-text").replaceChildren(...lines(schemes.get(name).guide));
 }
 
 function draw() {
