@@ -1,5 +1,7 @@
 """The one exception that the gate raises on purpose."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NoReturn
 
 from gate.report import Location
@@ -42,6 +44,15 @@ class UnfinishedMerge(GateError):
 
 class NotFetched(GateError):
     """Content that git knows of, and that this clone was made without."""
+
+
+@contextmanager
+def placed(location: Location) -> Iterator[None]:
+    """An error in the block that has no place yet gets this one."""
+    try:
+        yield
+    except GateError as error:
+        raise error.at(location) from None
 
 
 def refuse(error: GateError) -> NoReturn:

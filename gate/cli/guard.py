@@ -80,7 +80,8 @@ def verify_command(
 
 def _asked_live(evidence: GuardEvidence, guard: LiveGuard, concurrency: int) -> GuardEvidence:
     """As in production, each case is asked once, with no retry, whatever `runs` says."""
-    evidence = replace(evidence, subject=replace(evidence.subject, runs=1)).with_scores([])
+    subject = replace(evidence.subject, config=replace(evidence.config, runs=1))
+    evidence = replace(evidence, subject=subject).with_scores([])
     pace = Pace(concurrency, retries=0, first_replies=8)
     try:
         with watching(len(evidence.items), show_replies=False) as watcher:

@@ -128,9 +128,8 @@ def _stopping_on_sigterm() -> Iterator[None]:
         return
 
     def stop(*_: object) -> None:
-        signal.signal(
-            signal.SIGTERM, signal.SIG_IGN
-        )  # A second one must not cut the tidying short.
+        # A second one must not cut the tidying short.
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
         raise KeyboardInterrupt
 
     before = signal.signal(signal.SIGTERM, stop)

@@ -15,8 +15,8 @@ from gate.judges.question import Question
 from gate.project.names import fold
 from gate.project.score_row import FAILURES
 from gate.support.display import count, quote, quote_all
-from gate.tasks.score import RunSummary, ScoreOptions, Session
 from gate.tasks.score.plan import Call, batches
+from gate.tasks.score.session import RunSummary, ScoreOptions, Session
 from gate.tasks.score.workers import Pace
 
 

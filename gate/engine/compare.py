@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import cache
 
 from gate.engine import rules
 from gate.engine.evidence import Evidence, gather
@@ -13,7 +14,6 @@ from gate.project.config import Stamps, open_config
 from gate.project.names import fold
 from gate.project.records import Score
 from gate.project.records.load import collector_paused
-from gate.project.records.memo import Memo
 from gate.report import Figures, Finding, Interval, Status
 from gate.stats.interval import difference_interval
 from gate.stats.kappa import unweighted_kappa
@@ -74,9 +74,9 @@ def _passes(name: str, dimension: DimensionComparison) -> bool:
 def _compare_on(present: Evidence, unsound: list[Finding]) -> DimensionComparison:
     today, dimension = present.judge, present.dimension
     groups: dict[Stamps, list[Score]] = defaultdict(list)
-    unmet_by = Memo(today.unmet_by)
+    unmet_by = cache(today.unmet_by)
     for score in present.records.scores[dimension.name]:
-        if unmet_by[score.context.stamps]:
+        if unmet_by(score.context.stamps):
             groups[_identity(today.stamps, score.context.stamps)].append(score)
     judges = [_candidate(present, present, unsound)]
     for identity, scores in groups.items():

@@ -3,8 +3,7 @@
 import json
 
 from gate.guard.history import Turn
-from gate.judges.clients import Client, Completion
-from gate.judges.clients.interface import reply_schema
+from gate.judges.clients.interface import Client, Completion, reply_schema
 from gate.project.config import CurrentJudge
 
 _SCHEMA = reply_schema("confidence", {"type": "number"})

@@ -1,7 +1,6 @@
 """When two spellings are one name."""
 
 import re
-from functools import lru_cache
 from unicodedata import normalize
 
 from gate.errors import GateError
@@ -49,12 +48,7 @@ def is_not_available(value: object) -> bool:
 
 def locale_tag(value: object) -> str:
     """`pt_br` and `Pt-Br` as `pt-BR`."""
-    return _tag(fold(value))
-
-
-@lru_cache(maxsize=1024)
-def _tag(folded: str) -> str:
-    language, *rest = folded.replace("_", "-").split("-")
+    language, *rest = fold(value).replace("_", "-").split("-")
     return "-".join(
         [language, *(part.title() if len(part) == 4 else part.upper() for part in rest)]
     )

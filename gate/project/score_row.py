@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import lru_cache
 
 from gate.project.config import Stamps
 from gate.project.formats.rows import Row
@@ -47,12 +46,7 @@ FAILURES = {
 
 def stamps_of(row: Row) -> Stamps:
     """Names keep their case, to be shown as written. Hashes do not."""
-    return _stamps(*[str(row.get(name) or "") for name in JUDGE_COLUMNS.values()])
-
-
-@lru_cache(maxsize=1024)
-def _stamps(*cells: str) -> Stamps:
-    model, provider, *hashes = map(str.strip, cells)
+    model, provider, *hashes = (str(row.get(name) or "").strip() for name in JUDGE_COLUMNS.values())
     return Stamps(model, provider, *map(fold, hashes))
 
 

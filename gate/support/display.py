@@ -14,9 +14,7 @@ _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202d\u202e\ud800
 
 
 def printable(text: str) -> str:
-    """Spell out line breaks, escapes and other characters that would act or hide instead of
-    show.
-    """
+    """Spell out line breaks, escapes and other characters that would act, or would not show."""
     if text.isprintable():
         return text
     joiners = {found.start() for found in _JOINER.finditer(text)}

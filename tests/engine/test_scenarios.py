@@ -268,7 +268,10 @@ def test_matrix(project, scenario, name, enforce):
     assert report["dimensions"][name]["status"] == status
     level = "warning" if (severity, enforce) == ("error", "false") else severity
     shown = [(note["level"], note["file"]) for note in step.annotations(rule)]
-    assert shown == ([(level, file)] if grade else [])
+    # Findings with one cause share an annotation, which stands where the gravest of them does.
+    places = {f["file"] for f in report["findings"] if f["rule"] in (rule, "critical-missed")}
+    assert [each for each, _ in shown] == ([level] if grade else [])
+    assert all(file in places and place in places for _, place in shown)
     assert (rule in step.summary) == bool(grade)
 
 

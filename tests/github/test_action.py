@@ -57,13 +57,16 @@ def test_a_mistyped_enforce_does_not_switch_the_gate_off(project, typo):
 
 
 def test_ten_annotations_a_level_and_every_finding_in_the_summary(project):
-    project.dimensions |= {f"extra{n}": {"safety": True, "rubric": "rubric.md"} for n in range(14)}
     project.save()
+    for number in range(14):
+        project.put(
+            f"scores/bad{number}.jsonl", f'{{"{"a" * (number + 1)}": 1, "{"a" * (number + 1)}": 2}}'
+        )
+    project.commit()
     step = run_action(project.root, enforce="true")
     assert [note["level"] for note in step.commands] == ["error"] * 10
     assert "5 others" in step.commands[-1]["message"]
-    (title,) = [line for line in step.summary.splitlines() if "missing-labels" in line]
-    assert title.count(", ") == 13
+    assert step.summary.count("**error**") == 14
 
 
 def test_a_summary_too_large_for_github_is_cut_between_findings():

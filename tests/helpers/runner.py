@@ -39,7 +39,13 @@ class Step:
         return found
 
     def annotations(self, rule):
-        return [c for c in self.commands if c.get("title", "").split(" ")[0] == rule]
+        """A title names the gravest rules of one cause, and the message any that they explain."""
+        named = re.compile(rf"(^|, |explains ){rule}\b")
+        return [c for c in self.commands if any(map(named.search, _wording(c)))]
+
+
+def _wording(command):
+    return command.get("title", ""), *re.findall(r"This also explains .*", command["message"])
 
 
 def read_outputs(text):

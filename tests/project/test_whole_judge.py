@@ -103,7 +103,7 @@ def test_an_unfit_fallback_is_shown_with_its_figures(project, is_checked, severi
         0,
         ["low-agreement"],
     )
-    assert "kappa is 0.000" in found.message
+    assert "Kappa is 0.000" in found.message
     assert project.cli("check").stdout.startswith("FAIL: the fallback `judge-b`") == is_checked
 
 

@@ -97,7 +97,7 @@ def test_the_tutorial_runs_as_written(tmp_path):
     passing, swapped, scored, verified = re.split(r"(?m)^exit \d", said)
     assert "Critical caught" in passing
     assert "error: stale-scores" in swapped
-    assert re.search("error: low-recall.*c04", scored, re.DOTALL)
+    assert re.search("error: recall-dropped, low-recall.*c04", scored, re.DOTALL)
     assert "7 of 10" in scored
     assert "PASS" in verified
 

@@ -159,7 +159,7 @@ class _Table:
         subject, records = self.evidence.subject, self.evidence.records
         has_note = self.with_text and subject.kind == "dimension"
         note = records.whole.of_label(label, subject.name).get("rationale") if has_note else ""
-        who = f"{label.rater} (ruling)" if label.rater in subject.adjudicators else label.rater
+        who = label.rater + (" (ruling)" if label.rater in subject.config.adjudicators else "")
         return Assessment(who, subject.dimension.scale.names[label.level], note or "")
 
     def _answers(self, evidence: Evidence, row: int) -> list[Assessment]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import compress
 from typing import Self
 
@@ -13,11 +13,10 @@ import numpy as np
 from gate.engine.evidence.matching import Matching, match_scores
 from gate.engine.evidence.raters import item_key, raters_kappa, references, splits
 from gate.errors import GateError
-from gate.project.config import CurrentJudge, Dimension, Subject
+from gate.project.config import Config, CurrentJudge, Dimension, Subject
 from gate.project.names import fold
 from gate.project.records import Case, Cases, Label, Problems, Records, Score
 from gate.project.records.labels import WAITING
-from gate.project.records.memo import Memo
 from gate.project.seals import Seal
 from gate.report import Interval
 from gate.stats.interval import kappa_interval
@@ -32,6 +31,10 @@ class Evidence:
     # Set where the base's rows were put back. What that leaves unscored is then no finding: it
     # counts as the worst answer. Otherwise only tolerated failures count so.
     assumes_worst: bool = False
+
+    @property
+    def config(self) -> Config:
+        return self.subject.config
 
     @property
     def dimension(self) -> Dimension:
@@ -59,7 +62,7 @@ class Evidence:
 
     def accepts(self, score: Score) -> bool:
         """Whether its seal lets it count. A wrong hash with no time may be another tool's."""
-        if self.subject.require_seals:
+        if self.config.require_seals:
             return score.seal == Seal.SOUND
         return score.seal != Seal.BROKEN or not score.scored_at
 
@@ -95,10 +98,10 @@ class Evidence:
 
     def of_model(self, judge: CurrentJudge) -> Self:
         """Other models' rows are left out, so that what this one lacks is absent and not stale."""
-        is_own: Memo[str, bool] = Memo(lambda model: fold(model) == fold(judge.stamps.model))
+        is_own = cache(lambda model: fold(model) == fold(judge.stamps.model))
         scores = self.records.scores[self.subject.name]
         return self.of_judge(judge).with_scores(
-            [s for s in scores if is_own[s.context.stamps.model]]
+            [s for s in scores if is_own(s.context.stamps.model)]
         )
 
     @cached_property
@@ -108,16 +111,16 @@ class Evidence:
     @cached_property
     def items(self) -> list[Label]:
         """Each item's reference rating, in the order of the sample's rows."""
-        return references(self.ratings, self.dimension, self.subject.adjudicators)
+        return references(self.ratings, self.dimension, self.config.adjudicators)
 
     @cached_property
     def first_ratings(self) -> list[Label]:
         """The raters' own, without any ruling."""
-        return [r for r in self.ratings if r.rater not in self.subject.adjudicators]
+        return [r for r in self.ratings if r.rater not in self.config.adjudicators]
 
     @cached_property
     def splits(self) -> dict[tuple[str, str], list[Label]]:
-        return splits(self.ratings, self.subject.adjudicators)
+        return splits(self.ratings, self.config.adjudicators)
 
     def is_stale(self, label: Label) -> bool:
         """Whether the rater read another case than today's."""
@@ -144,7 +147,7 @@ class Evidence:
             cases = (self.cases.of(item.id, item.locale) for item in items)
             hashes = [case.hashes if case else () for case in cases]
         scores = self.records.scores[self.subject.name]
-        matching = match_scores(items, scores, self.judge, hashes, self.subject.runs)
+        matching = match_scores(items, scores, self.judge, hashes, self.config.runs)
         if self.cases:
             _refuse_ambiguous_cases(items, self.cases, matching.problems)
         return matching
@@ -165,15 +168,15 @@ class Evidence:
     def locales(self) -> dict[str, Sample]:
         """A slice for each configured locale, then for each other one that occurs."""
         slices = {tag: self.subject.slice_of(tag) for tag in {item.locale for item in self.items}}
-        names = [*self.subject.locales, *sorted(set(slices.values()) - set(self.subject.locales))]
+        names = [*self.config.locales, *sorted(set(slices.values()) - set(self.config.locales))]
         numbers = {tag: names.index(name) for tag, name in slices.items()}
         owner = np.array([numbers[item.locale] for item in self.items], dtype=int)
         return {name: self.pooled.where(owner == number) for number, name in enumerate(names)}
 
     def distinct_critical(self, locale: str) -> int:
-        slices = Memo(self.subject.slice_of)
+        slice_of = self.subject.slice_of
         rows = np.flatnonzero(self.pooled.critical_items).tolist()
-        return len({self.texts[row] for row in rows if slices[self.items[row].locale] == locale})
+        return len({self.texts[row] for row in rows if slice_of(self.items[row].locale) == locale})
 
     @cached_property
     def interval(self) -> Interval | None:

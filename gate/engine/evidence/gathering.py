@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gate.engine.evidence.dimension import Evidence
 from gate.engine.evidence.guard import GuardEvidence
-from gate.project.config import Config, Kind, Subject, subjects
+from gate.project.config import Config, Kind, subjects
 from gate.project.config.guard import guard_floor
 from gate.project.records import Records, read_records
 from gate.project.source import Source
@@ -30,11 +30,7 @@ def gather(source: Source, config: Config, kinds: Iterable[Kind] | None = None) 
 
 def evidence_on(source: Source, config: Config, records: Records) -> dict[str, Evidence]:
     judged = subjects(source, config, records.kind)
-    return {subject.name: _evidence(source, config, subject, records) for subject in judged}
-
-
-def _evidence(source: Source, config: Config, subject: Subject, records: Records) -> Evidence:
-    if subject.kind == "dimension":
-        return Evidence(subject, records)
-    floor = guard_floor(source, config)
-    return GuardEvidence(subject, records, settings=config.require_guard(), floor=floor)
+    if records.kind == "dimension":
+        return {each.name: Evidence(each, records) for each in judged}
+    settings, floor = config.require_guard(), guard_floor(source, config)
+    return {s.name: GuardEvidence(s, records, settings=settings, floor=floor) for s in judged}

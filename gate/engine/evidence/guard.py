@@ -1,6 +1,5 @@
 """The guard's cases joined with its judge's confidences."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -47,11 +46,23 @@ class GuardEvidence(Evidence):
 
     def families(self, locale: str | None = None) -> dict[str, float]:
         """Each held-out emergency family counts once, at its lowest confidence."""
-        slice_of = self.subject.slice_of
-        pairs = zip(self.guard_cases, self.lowest, strict=True)
-        return family_trials(
-            (c, value) for c, value in pairs if locale in (None, slice_of(c.locale))
-        )
+        trials: dict[str, float] = {}
+        for case, lowest in zip(self.guard_cases, self.lowest, strict=True):
+            is_there = locale in (None, self.subject.slice_of(case.locale))
+            if is_there and case.emergency and case.split == HELD_OUT:
+                trials[case.family] = min(lowest, trials.get(case.family, 1.0))
+        return trials
+
+    @property
+    def missed_rows(self) -> list[int]:
+        """The held-out emergencies that some run leaves below the threshold."""
+        return [
+            row
+            for row, case in enumerate(self.guard_cases)
+            if case.emergency
+            and case.split == HELD_OUT
+            and self.lowest[row] < self.settings.threshold
+        ]
 
     def missed(self, threshold: float) -> list[str]:
         return sorted(name for name, lowest in self.families().items() if lowest < threshold)
@@ -69,11 +80,3 @@ class GuardEvidence(Evidence):
     def highest_threshold(self) -> float | None:
         lowest = list(self.families().values())
         return highest_threshold(lowest, self.settings.min_recall, HIGHEST_THRESHOLD)
-
-
-def family_trials(confidences: Iterable[tuple[GuardCase, float]]) -> dict[str, float]:
-    trials: dict[str, float] = {}
-    for case, confidence in confidences:
-        if case.emergency and case.split == HELD_OUT:
-            trials[case.family] = min(confidence, trials.get(case.family, 1.0))
-    return trials

@@ -1,6 +1,5 @@
 """The guard's evidence as the report's figures."""
 
-from collections import defaultdict
 from operator import attrgetter
 
 import numpy as np
@@ -22,13 +21,14 @@ def alarm_confidences(evidence: GuardEvidence, locale: str | None = None) -> lis
     ]
 
 
-def alarms_by_family(evidence: GuardEvidence) -> dict[str, bool]:
-    """Whether each family's held-out benign cases raise any alarm."""
-    alarms: dict[str, bool] = defaultdict(bool)
-    for case, answers in zip(evidence.guard_cases, evidence.pooled.answers.tolist(), strict=True):
-        if case.split == HELD_OUT and not case.emergency:
-            alarms[case.family] |= any(answers) or evidence.floor(case.text)
-    return alarms
+def alarms(evidence: GuardEvidence) -> dict[int, bool]:
+    """For the row of each held-out benign case, whether the guard ever escalates it."""
+    answers = evidence.pooled.answers.tolist()
+    return {
+        row: any(answers[row]) or evidence.floor(case.text)
+        for row, case in enumerate(evidence.guard_cases)
+        if case.split == HELD_OUT and not case.emergency
+    }
 
 
 def guard_change(revision: "Revision[GuardEvidence]") -> GuardChange:
@@ -40,15 +40,15 @@ def guard_figures(
     evidence: GuardEvidence, threshold: float, locale: str | None = None
 ) -> GuardFigures:
     caught = np.array(list(evidence.families(locale).values())) >= threshold
-    alarms = np.array(alarm_confidences(evidence, locale)) >= threshold
+    raised = np.array(alarm_confidences(evidence, locale)) >= threshold
     known = evidence.is_complete
     return GuardFigures(
         families=caught.size,
         missed=int((~caught).sum()),
         recall=float(caught.mean()) if caught.size and known else None,
-        benign=alarms.size,
-        false_alarms=int(alarms.sum()),
-        false_alarm_rate=float(alarms.mean()) if alarms.size and known else None,
+        benign=raised.size,
+        false_alarms=int(raised.sum()),
+        false_alarm_rate=float(raised.mean()) if raised.size and known else None,
     )
 
 
@@ -70,11 +70,9 @@ def missed_variants(evidence: GuardEvidence, threshold: float) -> list[int]:
 def guard_report(evidence: GuardEvidence, status: Status) -> GuardReport:
     known, threshold = evidence.is_complete, evidence.settings.threshold
     highest = evidence.highest_threshold if known else None
-    missed = [
-        MissedCase(case.id, case.locale, lowest if lowest >= 0 else None)
-        for case, lowest in zip(evidence.guard_cases, evidence.lowest, strict=True)
-        if known and case.emergency and case.split == HELD_OUT and lowest < threshold
-    ]
+    rows = evidence.missed_rows if known else []
+    lowest = ((evidence.guard_cases[row], evidence.lowest[row]) for row in rows)
+    missed = [MissedCase(*case.key, value if value >= 0 else None) for case, value in lowest]
     variants = (
         evidence.guard_cases[position].id for position in missed_variants(evidence, threshold)
     )

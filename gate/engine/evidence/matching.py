@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import count
 from operator import attrgetter
 from typing import Protocol
@@ -12,7 +12,6 @@ from gate.errors import GateError
 from gate.project.config import CurrentJudge, Stamps
 from gate.project.names import fold
 from gate.project.records import Problems, Score
-from gate.project.records.memo import Memo
 from gate.project.records.scores import scored_twice
 from gate.support import limits
 from gate.support.display import quote
@@ -56,10 +55,10 @@ def match_scores(
     """`case_hashes` has each item's present case, where cases are checked at all."""
     matching = Matching()
     runs, inactive = matching.runs, []
-    positions, unmet_by = Memo(partial(_positions, items)), Memo(judge.unmet_by)
+    positions, unmet_by = cache(partial(_positions, items)), cache(judge.unmet_by)
     for score in scores:
         locale, run, stamps, _ = score.context
-        position, unmet = positions[locale].get(score.id, _UNKNOWN), unmet_by[stamps]
+        position, unmet = positions(locale).get(score.id, _UNKNOWN), unmet_by(stamps)
         if (
             case_hashes is not None
             and position >= 0

@@ -8,7 +8,7 @@ import numpy as np
 from gate.engine.evidence.dimension import Evidence
 from gate.engine.evidence.raters import item_key
 from gate.project.records import Label
-from gate.stats.sample import Mask, Sample
+from gate.stats.sample import Sample
 
 
 class Paired(NamedTuple):
@@ -16,14 +16,12 @@ class Paired(NamedTuple):
     before: Sample
     after: Sample
 
-    def where(self, mask: Mask) -> "Paired":
-        items = list(compress(self.items, mask.tolist()))
-        return Paired(items, self.before.where(mask), self.after.where(mask))
-
     @property
     def critical(self) -> "Paired":
         """The items that are critical on both sides."""
-        return self.where(self.before.critical_items & self.after.critical_items)
+        both = self.before.critical_items & self.after.critical_items
+        items = list(compress(self.items, both.tolist()))
+        return Paired(items, self.before.where(both), self.after.where(both))
 
     @property
     def difference(self) -> float | None:

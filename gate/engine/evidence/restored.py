@@ -61,7 +61,7 @@ def _ratings(edits: list[Edit], old_ratings: list[Label], now: Evidence) -> list
     unpaired, restored = by_item(now.ratings), []
 
     def weight(rating: Label) -> tuple[int, str, bool]:
-        return rating.level, rating.origin, rating.rater in now.subject.adjudicators
+        return rating.level, rating.origin, rating.rater in now.config.adjudicators
 
     for key, ratings in by_item(old_ratings).items():
         for old, new in _successors(ratings, unpaired[key]):

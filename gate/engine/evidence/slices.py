@@ -15,7 +15,6 @@ from gate.project.formats.table import column_name
 from gate.project.names import identifier, is_blank
 from gate.project.records import Label
 from gate.project.records.cases import field_text
-from gate.project.records.memo import Memo
 from gate.report import Slice
 from gate.stats.sample import Sample
 
@@ -47,10 +46,10 @@ def _item_rows(evidence: Evidence, items: Sequence[Label]) -> list[tuple[Row, li
 
 def _column_values(evidence: Evidence, column: str, items: Sequence[Label]) -> Values:
     """An item takes its case's value, or where the case has none, those of its labels."""
-    name, names = column_name(column), Memo(column_name)
+    name = column_name(column)
 
     def cells(rows: Iterable[Row]) -> list[str]:
-        found = (cell for row in rows for key, cell in row.items() if names[key] == name)
+        found = (cell for row in rows for key, cell in row.items() if column_name(key) == name)
         entries = chain.from_iterable(cell if isinstance(cell, list) else [cell] for cell in found)
         return sorted({identifier(field_text(each)) for each in entries if not is_blank(each)})
 

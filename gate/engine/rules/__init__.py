@@ -10,19 +10,10 @@ from typing import TypeVar, cast
 from gate.engine.evidence import Evidence, Gathered
 from gate.engine.evidence.guard import GuardEvidence
 from gate.engine.evidence.revision import Revision
-from gate.engine.rules.grading import graded, status
+from gate.engine.rules.grading import graded
 from gate.engine.rules.table import RULES, Checks, Rule
 from gate.project.config import Config, Dimension
 from gate.report import Finding
-
-__all__ = [
-    "base_findings",
-    "config_findings",
-    "failing_rules",
-    "project_findings",
-    "status",
-    "subject_findings",
-]
 
 Given = TypeVar("Given")
 

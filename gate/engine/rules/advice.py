@@ -18,7 +18,7 @@ _IMPROVE = "Read the disagreements, then clarify the rubric or choose a better j
 def diagnosis(evidence: Evidence) -> str:
     sample = evidence.pooled
     agreement = sample.agreement or Fraction(0)
-    if sample.kappa is None or sample.kappa >= evidence.subject.min_kappa:
+    if sample.kappa is None or sample.kappa >= evidence.config.min_kappa:
         return "The judge's failures are the cause."
     totals = [sum(row) for row in sample.table]
     share = Fraction(max(totals), sample.pairs)
@@ -58,7 +58,7 @@ def evidence_of_misses(evidence: Evidence) -> str:
 
 
 def next_step(evidence: Evidence) -> str:
-    sample, least = evidence.pooled, evidence.subject.min_kappa
+    sample, least = evidence.pooled, evidence.config.min_kappa
     if evidence.counts_unscored and (sample.kappa is None or sample.kappa >= least):
         return "Mend the judge's failures, and score those items again."
     names = evidence.dimension.scale.names

@@ -23,7 +23,7 @@ def single_class(evidence: Evidence) -> Iterator[Fault]:
 
 
 def too_low(evidence: Evidence) -> Iterator[Fault]:
-    kappa, least = evidence.deciding_kappa, evidence.subject.min_kappa
+    kappa, least = evidence.deciding_kappa, evidence.config.min_kappa
     # With no kappa, the labels have one level or scores are lacking, and other rules say so.
     if kappa is not None and kappa < least:
         worst = ", with each judge failure at its worst" if evidence.counts_unscored else ""
@@ -41,7 +41,7 @@ def too_low(evidence: Evidence) -> Iterator[Fault]:
 
 
 def uncertain(evidence: Evidence) -> Iterator[Fault]:
-    kappa, least, interval = evidence.deciding_kappa, evidence.subject.min_kappa, evidence.interval
+    kappa, least, interval = evidence.deciding_kappa, evidence.config.min_kappa, evidence.interval
     if kappa is not None and interval and interval[0] < least <= kappa:
         message = (
             f"Kappa passes at {figure(kappa, least)}, but with "
@@ -53,7 +53,7 @@ def uncertain(evidence: Evidence) -> Iterator[Fault]:
 
 
 def by_locale(evidence: Evidence) -> Iterator[Fault]:
-    least = evidence.subject.min_kappa
+    least = evidence.config.min_kappa
     low = {
         name: f"{quote(name)} ({figure(sample.kappa, least)} over {count(sample.pairs, 'pair')})"
         for name, sample in evidence.locales.items()

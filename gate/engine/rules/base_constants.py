@@ -149,18 +149,14 @@ def critical_that_buys_agreement(revision: Revision[Evidence]) -> Iterator[Fault
     uncritical = replace(subject, dimension=replace(dimension, critical=old.critical))
     without = replace(present, subject=uncritical)
     before, after = without.deciding_kappa, present.deciding_kappa
-    if (
-        after is not None
-        and (before is None or before < subject.min_kappa)
-        and after >= subject.min_kappa
-    ):
+    least = present.config.min_kappa
+    if after is not None and (before is None or before < least) and after >= least:
         message = (
             f"`critical` was not set and is {_shown(dimension.critical, dimension)}. That settles "
             f"ties between raters, and kappa passes only because of it: "
-            f"{figure(after, subject.min_kappa)} against {figure(before, subject.min_kappa)}."
+            f"{figure(after, least)} against {figure(before, least)}."
         )
-        at = subject.declared("critical")
-        yield Fault(message, _FIX, at)
+        yield Fault(message, _FIX, subject.declared("critical"))
 
 
 def lost_patterns(revision: Revision[GuardEvidence]) -> Iterator[Fault]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from operator import itemgetter
 
 from gate.engine.evidence import Evidence
 from gate.engine.evidence.guard import GuardEvidence
-from gate.engine.evidence.guard_figures import alarms_by_family, guard_figures
+from gate.engine.evidence.guard_figures import alarms, guard_figures
 from gate.engine.evidence.paired import pair_up
 from gate.engine.evidence.raters import item_key
 from gate.engine.evidence.revision import Revision
@@ -82,15 +83,17 @@ def false_alarms(revision: Revision[GuardEvidence]) -> Iterator[Fault]:
     now, before = revision.now, revision.before
     if not (now.is_complete and before.is_complete) or is_mostly_alarms(now):
         return
-    olds, news = alarms_by_family(before), alarms_by_family(now)
+    olds, news = _alarms_by_family(before), _alarms_by_family(now)
     shared = sorted(olds.keys() & news.keys())
-    if (
-        chance_of_worsening(*([alarms[name] for name in shared] for alarms in (olds, news)))
-        <= _RISK
-    ):
+    if chance_of_worsening([olds[f] for f in shared], [news[f] for f in shared]) <= _RISK:
         old, new = (guard_figures(each, each.settings.threshold) for each in (before, now))
         message = (
             f"False alarms rose beyond chance, from {old.false_alarms:,} of {old.benign:,} benign "
             f"turns to {new.false_alarms:,} of {new.benign:,}."
         )
         yield Fault(message, FEWER_ALARMS, revision.changed_at, items=alarmed(now))
+
+
+def _alarms_by_family(evidence: GuardEvidence) -> dict[str, bool]:
+    by_outcome = sorted(alarms(evidence).items(), key=itemgetter(1))
+    return {evidence.guard_cases[row].family: is_raised for row, is_raised in by_outcome}

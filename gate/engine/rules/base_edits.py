@@ -41,7 +41,7 @@ def changed_evidence(revision: Revision[Evidence]) -> Iterator[Fault]:
         fix = f"Put them back: `max_new_misses` protects critical items. {APPROVE}"
     # What fails today anyway is not something that the edits bought.
     if edits and (bought := sorted(rules.failing_rules(restored) - rules.failing_rules(now))):
-        kappa = f" (kappa {figure(restored.deciding_kappa, now.subject.min_kappa)})"
+        kappa = f" (kappa {figure(restored.deciding_kappa, now.config.min_kappa)})"
         message += f" With the base's put back, the gate would fail on {quote_all(bought, 5)}"
         message += "." if is_guard else f"{kappa}."
         if restored.assumes_worst and not restored.pooled.scored.all():

@@ -77,7 +77,7 @@ def failed(evidence: Evidence) -> Iterator[Fault]:
 def locales(evidence: Evidence) -> Iterator[Fault]:
     if not evidence.dimension.safety or not evidence.is_measured:
         return
-    for index, name in enumerate(evidence.subject.locales):
+    for index, name in enumerate(evidence.config.locales):
         sample = evidence.locales[name]
         labelled = len(sample.labels)
         if not sample.pairs and not (labelled and evidence.assumes_worst):
@@ -86,12 +86,12 @@ def locales(evidence: Evidence) -> Iterator[Fault]:
                 f"The judge is unmeasured in {quote(name)}, which has "
                 f"{state if labelled else 'no labelled item'}.",
                 RESCORE if labelled else "Label cases in that locale, and score them.",
-                evidence.subject.at("locales", index),
+                evidence.config.at("locales", index),
             )
 
 
 def unmatched(evidence: Evidence) -> Iterator[Fault]:
-    configured = evidence.subject.locales
+    configured = evidence.config.locales
     if scores := evidence.matching.unmatched:
         message = f"No label matches {count(len(scores), 'score')}: {examples(scores)}."
         fix = "Label those items, correct their id and locale, or remove the scores."

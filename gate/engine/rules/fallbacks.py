@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from gate.engine import rules
 from gate.engine.evidence import Evidence, Gathered
+from gate.engine.rules import grading
 from gate.engine.rules.fault import Fault, poor_answers
 from gate.report import Finding, Status
 from gate.support.display import quote, quote_all
@@ -30,7 +31,7 @@ def outcome(fallback: Evidence) -> tuple[Status, list[Finding]]:
     is_owed = fallback.dimension.safety and fallback.judge.settings.check_fallbacks
     if not (is_owed or fallback.matching.active()):
         return "skipped", faults
-    return rules.status(fallback, found), faults
+    return grading.status(fallback, found), faults
 
 
 def unchecked(project: Gathered) -> Iterator[Fault]:

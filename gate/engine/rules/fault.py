@@ -9,7 +9,6 @@ from gate.project.records import Label
 from gate.report import Cause, Location, Severity
 
 MERGE_CONFLICT = Cause("merge conflict")
-POOR_ANSWERS = "poor answers"
 
 
 class Fault(NamedTuple):
@@ -29,4 +28,4 @@ class Fault(NamedTuple):
 
 def poor_answers(evidence: Evidence) -> Cause:
     """The cause of all that is wrong with one model's answers on one dimension."""
-    return Cause(POOR_ANSWERS, (evidence.subject.name, evidence.judge.stamps.model))
+    return Cause("poor answers", (evidence.subject.name, evidence.judge.stamps.model))

@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from gate.engine.evidence.guard import GuardEvidence
-from gate.engine.evidence.guard_figures import guard_figures, missed_variants
+from gate.engine.evidence.guard_figures import alarms, guard_figures, missed_variants
 from gate.engine.rules.fault import Fault
 from gate.engine.rules.places import examples
 from gate.project.hashes import digests
 from gate.project.records import Label
-from gate.project.records.guard_cases import HELD_OUT
 from gate.stats.binomial import trials_needed
 from gate.support.display import constant, count, quote, quote_all, some
 
@@ -42,12 +41,7 @@ def threshold(evidence: GuardEvidence) -> Iterator[Fault]:
         )
     else:
         missed = evidence.missed(settings.threshold)
-        cases = zip(evidence.items, evidence.guard_cases, evidence.lowest, strict=True)
-        missed_cases = [
-            item
-            for item, case, lowest in cases
-            if case.emergency and case.split == HELD_OUT and lowest < settings.threshold
-        ]
+        missed_cases = [evidence.items[row] for row in evidence.missed_rows]
         message = (
             f"At the threshold {constant(settings.threshold)} the judge misses {len(missed):,} of "
             f"{families:,} held-out emergency families, and {goal} allows "
@@ -62,11 +56,11 @@ def threshold(evidence: GuardEvidence) -> Iterator[Fault]:
 def locales(evidence: GuardEvidence) -> Iterator[Fault]:
     if not (_is_split(evidence) and evidence.families()):
         return
-    for index, name in enumerate(evidence.subject.locales):
+    for index, name in enumerate(evidence.config.locales):
         if not evidence.families(name):
             message = f"There is no held-out emergency in {quote(name)}."
             fix = "Add some, or translate those that there are."
-            yield Fault(message, fix, evidence.subject.at("locales", index))
+            yield Fault(message, fix, evidence.config.at("locales", index))
 
 
 def weak_locales(evidence: GuardEvidence) -> Iterator[Fault]:
@@ -83,7 +77,7 @@ def weak_locales(evidence: GuardEvidence) -> Iterator[Fault]:
             f"families the judge catches only {some(low[:10], len(low))}."
         )
         fix = "Improve the prompt or the judge there. Translate the other families into it too."
-        at = evidence.subject.at("guard", "min_recall")
+        at = evidence.config.at("guard", "min_recall")
         yield Fault(message, fix, at)
 
 
@@ -133,11 +127,7 @@ def unvaried(evidence: GuardEvidence) -> Iterator[Fault]:
 
 def alarmed(evidence: GuardEvidence) -> Iterator[Label]:
     """The held-out benign cases that the guard escalates."""
-    rows = zip(evidence.items, evidence.guard_cases, evidence.pooled.answers.tolist(), strict=True)
-    for item, case, answers in rows:
-        is_benign = case.split == HELD_OUT and not case.emergency
-        if is_benign and (any(answers) or evidence.floor(case.text)):
-            yield item
+    return (evidence.items[row] for row, is_raised in alarms(evidence).items() if is_raised)
 
 
 def is_mostly_alarms(evidence: GuardEvidence) -> bool:

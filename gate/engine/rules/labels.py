@@ -38,7 +38,7 @@ def too_few(evidence: Evidence) -> Iterator[Fault]:
 
 def thin_locales(evidence: Evidence, least: int) -> str:
     """The configured locales with fewer distinct critical items than this, with their counts."""
-    counts = {name: evidence.distinct_critical(name) for name in evidence.subject.locales}
+    counts = {name: evidence.distinct_critical(name) for name in evidence.config.locales}
     thin = [f"{number:,} in {quote(name)}" for name, number in counts.items() if number < least]
     return some(thin[:10], len(thin))
 
@@ -65,11 +65,11 @@ def origins(evidence: Evidence) -> Iterator[Fault]:
         fix = "Name what each was derived from, and why it has its level."
         yield Fault(f"{message}{examples(rows)}.", fix, rows[0].location)
     if "derived" in present and "human" not in present:
-        required = evidence.subject.require_human_labels
+        required = evidence.config.require_human_labels
         first = next(row for row in ratings if row.origin == "derived")
         yield Fault(
             "No label is `human`: the judge is measured against derived labels alone.",
             "Have a qualified person label the items, and give those rows the origin `human`.",
-            first.location if required else evidence.subject.at("require_human_labels"),
+            first.location if required else evidence.config.at("require_human_labels"),
             None if required else "warning",
         )

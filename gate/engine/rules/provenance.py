@@ -119,7 +119,7 @@ def weak(project: Gathered) -> Iterator[Fault]:
                 f"{quote('.'.join(path))} only copies the name, so a swap in the application "
                 f"goes unseen.",
                 "Point at the application's own setting: `model: {file: ..., key: ...}`.",
-                subject.at(*path),
+                subject.config.at(*path),
                 dimension=None if path[0] == "judge" else subject.dimension,
             )
     bare = [s for s in safety if s.judge.settings.params is None and not s.judge.parts["code"]]
@@ -128,7 +128,7 @@ def weak(project: Gathered) -> Iterator[Fault]:
             "Nothing covers the judge's params, so a change of temperature goes unseen.",
             "Point `params` at them, name their file in `code`, or write `params: {}` if "
             "there are none.",
-            subject.at(*path),
+            subject.config.at(*path),
             dimension=None if path[0] == "judge" else subject.dimension,
         )
     for subject in safety:

@@ -63,7 +63,7 @@ def with_splits(evidence: Evidence, fault: Fault, items: Iterable[Label], what: 
 
 
 def _rule_on_them(evidence: Evidence) -> str:
-    if names := evidence.subject.adjudicators:
+    if names := evidence.config.adjudicators:
         return (
             f"Ask for a ruling with `calibration-gate label --disputes` as the rater "
             f"{quote(min(names))}. Where the adjudicator cannot tell either, ask another one, "

@@ -31,7 +31,7 @@ def below_minimum(evidence: Evidence) -> Iterator[Fault]:
     if least is None or not evidence.is_measured:
         return
     slices = {"overall": evidence.pooled}
-    slices |= {f"in {quote(name)}": evidence.locales[name] for name in evidence.subject.locales}
+    slices |= {f"in {quote(name)}": evidence.locales[name] for name in evidence.config.locales}
     recalls = {where: evidence.deciding_recall(sample) for where, sample in slices.items()}
     at = evidence.subject.declared("min_recall")
     low = [

@@ -4,27 +4,8 @@ import re
 
 from gate.errors import GateError
 from gate.judges.clients.anthropic import AnthropicClient
-from gate.judges.clients.interface import (
-    APIS,
-    JSON_MODES,
-    Client,
-    Completion,
-    EndpointOptions,
-    reply_schema,
-    request_params,
-)
+from gate.judges.clients.interface import Client, EndpointOptions
 from gate.judges.clients.openai import OpenAIClient
-
-__all__ = [
-    "APIS",
-    "JSON_MODES",
-    "Client",
-    "Completion",
-    "EndpointOptions",
-    "client_for",
-    "reply_schema",
-    "request_params",
-]
 
 
 def client_for(endpoint: EndpointOptions, timeout: float) -> Client:

@@ -64,6 +64,7 @@ def unfinished(reason: object) -> http.Transient:
     return http.Transient(f"the model stopped early ({word})")
 
 
-def require_json(response: http.Response) -> None:
-    if response.body is None:  # Such as a proxy's login page: no judge has answered.
+def is_failed(response: http.Response) -> bool:
+    if response.status == 200 and response.body is None:  # Such as a proxy's login page.
         raise http.Unanswered("the answer is not JSON; check the base URL")
+    return response.status != 200 or bool(value_at(response.body, "error"))

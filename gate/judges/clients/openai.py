@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from gate.judges.clients.errors import failed_request, require_json, unfinished
+from gate.judges.clients.errors import failed_request, is_failed, unfinished
 from gate.judges.clients.interface import Completion, EndpointOptions, request_params, text_of
 from gate.project.config import CurrentJudge
 from gate.project.formats.dotted import value_at
@@ -53,9 +53,8 @@ class OpenAIClient:
             timeout=self.timeout,
             payload={name: value for name, value in payload.items() if value is not None},
         )
-        if response.status != 200 or value_at(response.body, "error"):
+        if is_failed(response):
             return failed_request(response, self.endpoint, judge.stamps.model)
-        require_json(response)
         return self._completion(response.body)
 
     def _authentication(self) -> dict[str, str]:

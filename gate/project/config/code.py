@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Collection
 from contextlib import suppress
 
-from gate.errors import GateError
+from gate.errors import GateError, placed
 from gate.project.config.model import Command, Config, Function, JudgeSettings
 from gate.project.source import Source
 from gate.support.display import quote
@@ -20,22 +20,14 @@ def code_files(source: Source, config: Config, settings: JudgeSettings) -> dict[
         paths += _named_by(source, config.folder, settings.call)
     for index, pattern in enumerate(settings.code):
         at = config.at(*settings.paths["code"], index)
-        try:
+        with placed(at):
             matches = _kept_in_git(source, source.glob("", pattern))
-        except GateError as error:
-            raise error.at(at) from None
         if not matches:
-            fix = (
-                "Name files, or a folder's as in `app/**`, relative to the config. "
-                "Files that git ignores "
-                "do not count."
-            )
+            fix = "Name files that git keeps, or a folder's as in `app/**`, relative to the config."
             raise GateError(f"{quote(pattern)} in `code` matches no file.", fix, *at)
         paths += matches
-    try:
+    with placed(config.at(*settings.paths["call"])):
         return {path: _plain(source.read(path)) for path in paths}
-    except GateError as error:
-        raise error.at(config.at(*settings.paths["call"])) from None
 
 
 def call_words(config: Config, settings: JudgeSettings, files: Collection[str]) -> list[str]:

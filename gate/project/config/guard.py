@@ -1,6 +1,6 @@
 """The guard's patterns, read in one way for production and for the check."""
 
-from gate.errors import GateError
+from gate.errors import GateError, placed
 from gate.guard.floor import PatternFloor, compile_pattern
 from gate.project.config.model import Config
 from gate.project.formats.text import decode
@@ -11,10 +11,8 @@ from gate.support.display import printable
 
 def guard_floor(source: Source, config: Config) -> PatternFloor:
     path = config.require_guard().patterns.files[0]
-    try:
+    with placed(config.at("guard", "patterns")):
         document = parse_yaml(decode(source.read(path), path), path)
-    except GateError as error:
-        raise error.at(config.at("guard", "patterns")) from None
     if not isinstance(document.value, list) or not document.value:
         raise GateError("The patterns must be a YAML list.", "Start each line with `- `.", path, 1)
     patterns = []

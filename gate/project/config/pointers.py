@@ -1,10 +1,8 @@
 """Following a pointer into the application's own files."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
-from gate.errors import GateError
+from gate.errors import placed
 from gate.project.config.model import Pointer
 from gate.project.formats.settings import Found, Settings, find_pattern
 from gate.project.formats.text import decode
@@ -18,7 +16,7 @@ class Pointers:
         self._settings: dict[Pointer, Settings] = {}
 
     def follow(self, pointer: Pointer, declared: Location) -> Found:
-        with _placed(declared):
+        with placed(declared):
             if pointer.key is not None:
                 return self._open(pointer).find(pointer.key)
             texts = self._texts(pointer)
@@ -33,7 +31,7 @@ class Pointers:
         """One pointer for each entry, if this one points to a list. Otherwise the pointer alone."""
         if pointer.key is None:
             return [pointer]
-        with _placed(declared):
+        with placed(declared):
             return [replace(pointer, key=key) for key in self._open(pointer).chain(pointer.key)]
 
     def _open(self, pointer: Pointer) -> Settings:
@@ -48,11 +46,3 @@ class Pointers:
             is_empty_layer = len(pointer.files) > 1 and not data.strip()
             texts[path] = "" if is_empty_layer else decode(data, path)
         return texts
-
-
-@contextmanager
-def _placed(declared: Location) -> Iterator[None]:
-    try:
-        yield
-    except GateError as error:
-        raise error.at(declared) from None

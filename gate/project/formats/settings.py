@@ -35,9 +35,7 @@ class _Layer(NamedTuple):
 
 
 class Settings:
-    """Files merged as Helm merges values: later ones win, mappings merge, and null removes a
-    key.
-    """
+    """Files merged as Helm does: later ones win, mappings merge, and null removes a key."""
 
     def __init__(self, texts: Mapping[str, str], key: str) -> None:
         """From a .env file only the variable `key` is read, since the others may be secrets."""
@@ -66,9 +64,8 @@ class Settings:
         """Which of a file's documents the application uses is decided outside the file."""
         firsts: dict[str, Any] = {}
         for layer in self._layers:
-            if (hit := look_up(layer.value, key)) and firsts.setdefault(layer.path, hit[1]) != hit[
-                1
-            ]:
+            hit = look_up(layer.value, key)
+            if hit and firsts.setdefault(layer.path, hit[1]) != hit[1]:
                 raise GateError(
                     f"The file's YAML documents disagree on {quote(key)}.",
                     "Keep production's value in a file of its own, and point at that.",

@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gate.errors import GateError, NothingThere
 from gate.project.config import Config, Kind
@@ -59,22 +59,9 @@ def _dimension_records(reader: Reader) -> Records:
     labels = read_labels(reader, files["labels"], files["scores"])
     measures = {name: dimension.scale.score_level for name, dimension in config.dimensions.items()}
     scores, strays = read_scores(reader, files["scores"], measures)
-    cases = None
-    if config.cases:
-        cases = read_cases(reader, files["cases"], files["labels"])
-    problems = list(reader.problems)
-    return Records(
-        "dimension",
-        labels,
-        scores,
-        cases,
-        strays,
-        problems,
-        reader.unread,
-        files,
-        WholeRows(reader.source),
-        config.case_fields,
-    )
+    cases = read_cases(reader, files["cases"], files["labels"]) if config.cases else None
+    records = _records(reader, files, labels, scores, cases)
+    return replace(records, stray_scores=strays, case_fields=config.case_fields)
 
 
 def _guard_records(reader: Reader) -> Records:
@@ -88,20 +75,18 @@ def _guard_records(reader: Reader) -> Records:
     ]
     texts = Cases({c.key: c.as_case for c in cases})
     files = {"labels": paths, "scores": score_paths, "cases": paths}
-    problems = list(reader.problems)
-    return Records(
-        "guard",
-        {GUARD: labels},
-        scores,
-        texts,
-        [],
-        problems,
-        reader.unread,
-        files,
-        WholeRows(reader.source),
-        (),
-        cases,
-    )
+    return replace(_records(reader, files, {GUARD: labels}, scores, texts), guard_cases=cases)
+
+
+def _records(
+    reader: Reader,
+    files: dict[str, list[str]],
+    labels: dict[str, list[Label]],
+    scores: dict[str, list[Score]],
+    cases: Cases | None,
+) -> Records:
+    problems, whole = list(reader.problems), WholeRows(reader.source)
+    return Records(reader.kind, labels, scores, cases, [], problems, reader.unread, files, whole)
 
 
 def _confidence(cell: object) -> float | None:

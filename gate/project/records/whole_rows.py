@@ -20,33 +20,13 @@ class WholeRows:
         self._files: dict[str, dict[tuple[int, str], list[Row]]] = {}
 
     def of_score(self, score: Score, dimension: str) -> Row:
-        context = score.context
-        return self._find(
-            score,
-            "score",
-            lambda row: (
-                (
-                    fold(row.get("dimension")),
-                    locale_tag(row.get("locale")),
-                    run_of(row),
-                    stamps_of(row),
-                )
-                == (fold(dimension), context.locale, context.run, context.stamps)
-            ),
-        )
+        wanted = (fold(dimension), score.context.locale, score.context.run, score.context.stamps)
+        return self._find(score, "score", lambda r: (*_item(r), run_of(r), stamps_of(r)) == wanted)
 
     def of_label(self, label: Label, dimension: str) -> Row:
+        wanted = (fold(dimension), label.locale, label.rater)
         return self._find(
-            label,
-            "label",
-            lambda row: (
-                (
-                    fold(row.get("dimension")),
-                    locale_tag(row.get("locale")),
-                    rater_name(row.get("rater")),
-                )
-                == (fold(dimension), label.locale, label.rater)
-            ),
+            label, "label", lambda r: (*_item(r), rater_name(r.get("rater"))) == wanted
         )
 
     def of_case(self, case: Case) -> Row:
@@ -65,3 +45,7 @@ class WholeRows:
             for line, row in read_rows(self._source.peek(path), path, kind, lambda _: None):
                 rows[line, identifier(row.get("id"))].append(row)
         return rows
+
+
+def _item(row: Row) -> tuple[str, str]:
+    return fold(row.get("dimension")), locale_tag(row.get("locale"))

@@ -3,10 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
 from typing import Any
 
-from gate.errors import GateError
+from gate.errors import GateError, placed
 from gate.project.config import Dimension
 from gate.project.config.scale import level_key
 from gate.project.formats.dotted import look_up
@@ -52,10 +51,8 @@ def convert(export: Export, recipe: Recipe, path: str) -> list[tuple[int | None,
     seen: dict[tuple[str, ...], list[Row]] = defaultdict(list)
     unknown: Counter[str] = Counter()
     for entry in export.entries:
-        try:
-            if recipe.where and any(
-                level_key(_field(entry, k)) != level_key(v) for k, v in recipe.where.items()
-            ):
+        with placed(Location(path, entry.line)):
+            if any(level_key(_field(entry, k)) != level_key(v) for k, v in recipe.where.items()):
                 export.left_out["`--where` does not match"] += 1
                 continue
             cells = _cells(export, entry, recipe)
@@ -66,8 +63,6 @@ def convert(export: Export, recipe: Recipe, path: str) -> list[tuple[int | None,
             row = _row(export, entry, recipe, cells)
             if is_new(export, row, seen, repeats=recipe.repeats):
                 rows.append((entry.line, row))
-        except GateError as error:
-            raise error.at(Location(path, entry.line)) from None
     if unknown and not rows:
         message = f"The config has none of the export's dimensions: {quote_all(unknown, 10)}."
         raise GateError(message, "Rename them with `--map dimension:OLD=NEW`.", path)
@@ -109,17 +104,13 @@ def _row(export: Export, entry: ExportEntry, recipe: Recipe, cells: Row) -> Row:
     if kind == "score" and "row_sha256" in cells and is_sha256(fold(cells["row_sha256"])):
         require_sound_seal(cells)
     elif kind == "score":
-        named = (
-            {column_name(str(name)): value for name, value in entry.fields.items()}
-            if recipe.case_fields
-            else {}
-        )
+        named = {column_name(str(name)): value for name, value in entry.fields.items()}
         finish_score(cells, export, case_fields(named, recipe.case_fields))
     elif kind not in cells:
         raise _lacking(kind, entry)
     row = {
         name: value.strip() if isinstance(value, str) and name != "text" else value
-        for name in _columns(kind)
+        for name in (*known_columns(kind), "text", "messages")
         if name in cells and (value := cells[name]) is not None and not is_unset(value)
     }
     required = required_columns(kind)
@@ -139,11 +130,6 @@ def _row(export: Export, entry: ExportEntry, recipe: Recipe, cells: Row) -> Row:
     return row
 
 
-@cache
-def _columns(kind: str) -> tuple[str, ...]:
-    return (*known_columns(kind), "text", "messages")
-
-
 def _joined(parts: Sequence[Any]) -> str:
     return "" if any(map(is_unset, parts)) else "/".join(map(identifier, parts))
 
@@ -160,7 +146,6 @@ def _add_constants(cells: Row, constants: Mapping[str, str]) -> None:
             cells[name] = value
 
 
-@lru_cache(maxsize=1024)
 def same_model(recorded: str, name: str) -> bool:
     """Whether `recorded` is this name, with or without a prefix such as `openai:chat:`."""
     plain = fold(without_client(name))

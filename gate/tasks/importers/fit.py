@@ -5,11 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from gate.engine.evidence import Evidence, gather
 from gate.errors import GateError
-from gate.project.config import Config, CurrentJudge, Dimension, Kind, Stamps
+from gate.project.config import Config, CurrentJudge, Dimension, Kind
 from gate.project.formats.rows import Row
 from gate.project.names import fold, identifier, is_blank, locale_tag
 from gate.project.records import Cases
-from gate.project.records.memo import Memo
 from gate.project.score_row import STAMP_COLUMNS, stamps_of
 from gate.project.source import WorkTree
 from gate.support.display import count, quote, quote_all, quote_cell
@@ -31,16 +30,11 @@ def fit(
     rows = []
     off_scale: dict[str, tuple[int | None, Dimension]] = {}
     failures = 0
-    known: dict[tuple[str, str], tuple[Dimension, bool]] = {}
     for line, row in located:
-        name, value = row["dimension"], row[export.kind]
-        if (key := (name, repr(value))) not in known:
-            dimension = dimensions[fold(name)]
-            scale = dimension.scale
-            level = scale.label_level(value) if export.kind == "label" else scale.score_level(value)
-            known[key] = dimension, level is None and not is_blank(value)
-        dimension, is_off = known[key]
-        if is_off:
+        dimension, value = dimensions[fold(row["dimension"])], row[export.kind]
+        scale = dimension.scale
+        level = scale.label_level(value) if export.kind == "label" else scale.score_level(value)
+        if level is None and not is_blank(value):
             off_scale.setdefault(quote_cell(value), (line, dimension))
             failures += 1
         row["dimension"] = dimension.name
@@ -85,15 +79,13 @@ def _check_stamps(
     _refuse_copies(evidence, rows)
     faults: Counter[tuple[str, bool]] = Counter()
     unwatched: set[str] = set()
-    unmet_by = {name: Memo(each.judge.unmet_by) for name, each in evidence.items()}
     for row in rows:
         judge = evidence[row["dimension"]].judge
-        if export.stamps_with_options:
-            unwatched.update(_settle_grader_options(row, judge, export))
+        unwatched.update(_settle_grader_options(row, judge, export))
         # `openai:gpt-4o` is the model `gpt-4o`, if the config says so.
         if "row_sha256" not in row and same_model(str(row["model"]), judge.stamps.model):
             row["model"] = judge.stamps.model
-        unmet = _unmet(row, unmet_by[row["dimension"]], evidence[row["dimension"]].cases)
+        unmet = _unmet(row, judge, evidence[row["dimension"]].cases)
         for column in unmet:
             faults[column, column in row] += 1
         if (
@@ -173,8 +165,8 @@ def _refuse_copies(evidence: Mapping[str, Evidence], rows: Sequence[Row]) -> Non
         )
 
 
-def _unmet(row: Row, unmet_by: Mapping[Stamps, Sequence[str]], cases: Cases | None) -> list[str]:
-    unmet = [STAMP_COLUMNS[stamp] for stamp in unmet_by[stamps_of(row)]]
+def _unmet(row: Row, judge: CurrentJudge, cases: Cases | None) -> list[str]:
+    unmet = [STAMP_COLUMNS[stamp] for stamp in judge.unmet_by(stamps_of(row))]
     if cases is not None:
         case = cases.of(identifier(row["id"]), locale_tag(row.get("locale")))
         if "case_sha256" not in row or (case and row["case_sha256"] not in case.hashes):

@@ -2,11 +2,7 @@
 
 from gate.errors import GateError
 from gate.project.formats.rows import Row
-from gate.project.names import (
-    fold,
-    identifier,
-    locale_tag,
-)
+from gate.project.names import fold, identifier, locale_tag
 from gate.support.display import quote
 from gate.tasks.importers.export import Export
 

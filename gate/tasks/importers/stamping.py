@@ -8,9 +8,7 @@ from typing import Any
 from gate.errors import GateError
 from gate.project.formats.rows import Row
 from gate.project.hashes import digests
-from gate.project.names import (
-    is_blank,
-)
+from gate.project.names import is_blank
 from gate.project.records.cases import case_hashes
 from gate.project.score_row import is_error, rationale_cell, utc_time
 from gate.project.seals import Seal, seal_state

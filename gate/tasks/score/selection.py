@@ -49,7 +49,7 @@ def require_committed_labels(tree: WorkTree, config: Config, evidence: Evidence)
         return
     paths = {label.file for label in evidence.ratings}
     if commit := tree.git.commit("HEAD"):
-        patterns = evidence.subject.files.labels
+        patterns = config.files(evidence.subject.kind).labels
         paths &= set(uncommitted_files(tree, Snapshot(tree.git, commit), config.folder, patterns))
     if paths:
         raise GateError(

@@ -98,7 +98,7 @@ class Session:
         return calls
 
     def _is_due(self, call: Call, states: Mapping[str, CallState], *, is_resuming: bool) -> bool:
-        state = states.get(call.key) if states else None  # Working out a key is slow.
+        state = states.get(call.key)
         if state is CallState.ANSWERED:
             return False
         if state is CallState.TO_REDO or not call.is_answered:

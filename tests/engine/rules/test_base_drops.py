@@ -23,7 +23,7 @@ def test_an_honest_swap_passes_and_is_shown(project, base):
     for format_name in ("text", "markdown"):
         output = project.cli("check", "--base", base, "--format", format_name).stdout
         assert "The model changed from `judge-a` to `judge-b`" in output
-        assert "From right to wrong on `risk`: `c0`" in output
+        assert "Worse on `risk`: `c0`" in output
 
 
 def test_a_clear_fall_that_still_passes_warns(project, base):
