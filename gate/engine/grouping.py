@@ -18,7 +18,8 @@ _EXPLAINED_BY = {
 def grouped(findings: Iterable[Finding]) -> list[Group]:
     """The gravest groups come first."""
     by_cause: dict[Hashable, list[Finding]] = defaultdict(list)
-    for found in sorted(findings, key=_gravity):
+    # That scores are not committed yet matters less than what they say.
+    for found in sorted(findings, key=lambda f: (_gravity(f), f.rule == "uncommitted")):
         by_cause[found.cause or found].append(found)
     return list(map(_group, by_cause.values()))
 

@@ -77,10 +77,11 @@ def notes(report: Report) -> list[str]:
         setting = "prompt" if each.setting == "rubric" else each.setting
         lines.append(f"The guard's {setting} changed {from_to(each)}.")
     changed, worse = defaultdict(list), []
+    told = {each for _, now, c in _changed(report) if now.status == "fail" for each in c.judge}
     for name, now, change in _changed(report):
         if now.status == "fail" and change.judge:
             continue
-        for each in change.judge:
+        for each in (one for one in change.judge if one not in told):
             changed[each].append(name)
         if change.regressed:
             worse.append(f"Worse on {quote(name)}: {quote_all(change.regressed, 10)}.")

@@ -37,7 +37,8 @@ def opening(report: Report) -> list[str]:
             effect = f"catches {guard.families - guard.missed:,} of {guard.families:,} emergencies"
         if guard.recall is not None and before.recall is not None:
             effect += f" where it caught {before.families - before.missed:,}"
-        sentences.append(f"{_changes(guard.change.judge)}, and the guard now {effect}.")
+        changed = _changes(guard.change.judge).replace("rubric changed", "prompt changed")
+        sentences.append(f"{changed}, and the guard now {effect}.")
     return sentences
 
 

@@ -123,7 +123,10 @@ def table_rows(report: Report) -> list[Row]:
                 rows.append(Row((locale, "", *_cells(figures, report.min_kappa)), is_inner=True))
         for fallback in dimension.fallbacks:
             if dimension.safety or fallback.pairs:
-                state = "unmeasured" if fallback.status == "skipped" else fallback.status
+                is_measured = fallback.status == "fail" or (
+                    fallback.status != "skipped" and fallback.pairs
+                )
+                state = fallback.status if is_measured else "unmeasured"
                 cells_of_it = _cells(fallback, report.min_kappa)
                 rows.append(
                     Row((fallback.model, f"{state} (fallback)", *cells_of_it), is_inner=True)

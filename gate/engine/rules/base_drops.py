@@ -63,7 +63,7 @@ def recall(revision: Revision[Evidence]) -> Iterator[Fault]:
         severity: Severity | None = None
         if most is not None and more > most and not revision.is_first_fallback:
             message += (
-                f" That is {constant(round(float(more), 2))} more, and `max_new_misses` is "
+                f" The loss is {constant(round(float(more), 2))}, and `max_new_misses` is "
                 f"{constant(most)}."
             )
             if not any(below_minimum(revision.now)):  # No approval waives the floor.

@@ -30,7 +30,7 @@ def changed_evidence(revision: Revision[Evidence]) -> Iterator[Fault]:
         for how, ids in lost.items()
     )
     severity: Severity | None = None
-    fix = "Check that each change corrects a mistake. The verdict does not depend on them."
+    fix = "Check that each change corrects a mistake. None of them is what lets the gate pass."
     if lost and now.dimension.safety and now.dimension.max_new_misses is None:
         fix = (
             "Check each: a worse judge passes more easily without them. `max_new_misses` "

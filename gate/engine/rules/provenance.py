@@ -59,6 +59,8 @@ def _changed_stamp(stamp: str, scores: Sequence[Score], total: int, judge: Curre
     bare = judge.rubric.removesuffix("\n")
     if stamp == "rubric" and theirs <= {*digests(bare), *digests(f"{bare}\n")}:
         meaning = "Only the line break at the rubric's end differs: an editor may have changed it."
+    if stamp == "model" and theirs <= set(judge.others):
+        meaning = "Those are a fallback's: this model has none of its own."
     if stamp == "code":
         files = quote_all((place.file for place in judge.parts["code"].values()), 5) or "no file"
         meaning = f"That is the hash of {files}. {meaning}"

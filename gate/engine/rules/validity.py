@@ -118,7 +118,7 @@ def _by_dimension(
         listed = some([f"{quote(path)} is {states[path]}" for path in paths[:3]], len(paths))
         yield Fault(
             f"The evidence is not what git holds: {listed}.",
-            f"Commit {quote_all(paths)} to this repository. Check `.gitignore` if git refuses.",
+            f"Commit {quote_all(paths)}, or undo the change. Check `.gitignore` if git refuses.",
             Location(paths[0], 1),
             concerns_safety=safety,
             dimension=dimensions.get(name),
