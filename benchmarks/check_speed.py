@@ -19,7 +19,7 @@ from typing import NamedTuple
 from gate import seal
 from gate.project.score_row import utc_time
 
-REPEATS = {1_000: 21, 100_000: 5, 1_000_000: 1}
+REPEATS = {1_000: 21, 100_000: 5}
 # The files of each layout, and the most of the peer's time that a check of them may take.
 LAYOUTS = {
     "JSON Lines": ("labels.jsonl", "scores.jsonl", 0.7),

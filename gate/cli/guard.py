@@ -9,7 +9,7 @@ from typing import cast
 import click
 
 from gate.cli.common import config_option, say, tally
-from gate.cli.judge_options import endpoint_options, watching, with_options
+from gate.cli.judge_options import endpoint_options, watching
 from gate.engine.evidence import gather
 from gate.engine.evidence.guard import GuardEvidence
 from gate.engine.rules.guard_leakage import leakage
@@ -47,15 +47,9 @@ def variants_command(config_path: Path, seed: int) -> None:
 
 @command.command("verify")
 @config_option
-@with_options(endpoint_options)
+@endpoint_options
 def verify_command(
-    config_path: Path,
-    base_url: str | None,
-    api: str | None,
-    api_key_env: str | None,
-    json_mode: str | None,
-    function: str | None,
-    concurrency: int,
+    config_path: Path, endpoint: EndpointOptions, function: str | None, concurrency: int
 ) -> None:
     """Run the cases through the live guard. No key, or any judge error, is a failure."""
     tree, config = open_config(config_path)
@@ -64,7 +58,6 @@ def verify_command(
     evidence = cast("GuardEvidence", gather(tree, config, ["guard"]).evidence[GUARD])
     for leak in leakage(evidence):
         raise GateError(leak.message, leak.fix, *leak.at)
-    endpoint = EndpointOptions.of(base_url, api, api_key_env, json_mode)
     judge: GuardJudge | None
     if function:
         named = function_named(function, [Path.cwd(), config_path.parent])

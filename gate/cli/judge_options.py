@@ -23,7 +23,7 @@ from gate.tasks.score.workers import Pace, Watcher
 _Command = Callable[..., None]
 _LONGEST_SHOWN = 2000
 
-endpoint_options = (
+_ENDPOINT_OPTIONS = (
     click.option(
         "--base-url",
         help="The endpoint, such as http://localhost:8000/v1. [default: OPENAI_BASE_URL, or "
@@ -55,7 +55,6 @@ endpoint_options = (
     ),
 )
 _OPTIONS = (
-    *endpoint_options,
     click.option(
         "--guard-judge", "guard_function", metavar="MODULE:FUNCTION", help="Your guard's own judge."
     ),
@@ -79,10 +78,19 @@ _OPTIONS = (
 )
 
 
-def with_options(
-    options: Sequence[Callable[[_Command], _Command]],
-) -> Callable[[_Command], _Command]:
-    return lambda command: reduce(lambda inner, option: option(inner), reversed(options), command)
+def _with_options(command: _Command, options: Sequence[Callable[[_Command], _Command]]) -> _Command:
+    return reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+def endpoint_options(command: _Command) -> _Command:
+    """Hands the command `endpoint`, `function` and `concurrency`."""
+
+    @wraps(command)
+    def bundled(**given: Any) -> None:
+        flags = map(given.pop, ("base_url", "api", "api_key_env", "json_mode"))
+        command(endpoint=EndpointOptions.of(*flags), **given)
+
+    return _with_options(bundled, _ENDPOINT_OPTIONS)
 
 
 def judge_options(command: _Command) -> _Command:
@@ -91,19 +99,16 @@ def judge_options(command: _Command) -> _Command:
     @wraps(command)
     def bundled(**given: Any) -> None:
         take = given.pop
-        endpoint = EndpointOptions.of(
-            take("base_url"), take("api"), take("api_key_env"), take("json_mode")
-        )
         functions: dict[Kind, str | None] = {
             "dimension": take("function"),
             "guard": take("guard_function"),
         }
-        options = JudgeOptions(endpoint, functions, take("timeout"))
+        options = JudgeOptions(take("endpoint"), functions, take("timeout"))
         pace = Pace(take("concurrency"), take("retries"))
         with _stopping_on_sigterm():
             command(options=options, pace=pace, **given)
 
-    return with_options(_OPTIONS)(bundled)
+    return endpoint_options(_with_options(bundled, _OPTIONS))
 
 
 @contextmanager

@@ -54,9 +54,7 @@ class Comparison:
 def compare(config_path: str | os.PathLike[str]) -> Comparison:
     tree, config = open_config(config_path)
     project = gather(tree, config, ["dimension"])
-    findings = [
-        found for found in rules.project_findings(project) if found.rule == "invalid-record"
-    ]
+    findings = [f for f in rules.project_findings(project) if f.rule == "invalid-record"]
     dimensions = {name: _compare_on(each, findings) for name, each in project.evidence.items()}
     names = {judge.name for each in dimensions.values() for judge in each.judges}
     passing = [name for name in names if all(_passes(name, each) for each in dimensions.values())]

@@ -14,9 +14,7 @@ _LANGUAGE_TAG = re.compile(r"[a-z]{2,8}(-[a-z0-9]{1,8}){0,4}")
 
 def identifier(value: object) -> str:
     """An id, rater or run: `7`, `7.0` and `" 7"` are one, as are both forms of an accent."""
-    if value is None:
-        return ""
-    text = str(value).strip()
+    text = "" if value is None else str(value).strip()
     if _WHOLE_NUMBER.fullmatch(text):
         return text.rstrip("0")[:-1]
     return normalize("NFC", text)

@@ -23,7 +23,7 @@ def _score(cell: str) -> str:
     return key if isinstance(key, str) else f"{key + 0.0:.6g}"
 
 
-# For the columns in which many rows have the same cell.
+# Sealing row by row, as `import` does, meets the same few cells again and again.
 _shared = lru_cache(maxsize=1024)
 # The sealed columns in order, each with the form that no honest way of saving the file changes.
 SEALED: dict[str, Callable[[str], str]] = {
@@ -72,4 +72,4 @@ def _text(cell: object) -> str:
 
 
 def _hashes(rows: Iterable[Iterable[str]]) -> list[str]:
-    return [sha256("\n".join(lines).encode("utf-8", "replace")).hexdigest() for lines in rows]
+    return [sha256(text.encode("utf-8", "replace")).hexdigest() for text in map("\n".join, rows)]

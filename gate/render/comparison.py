@@ -98,13 +98,10 @@ def _hidden_misses(judges: list[Candidate]) -> Iterator[tuple[float, bool, str]]
         fewer = better.critical_missed * worse.critical_pairs
         if gap <= _SAME_KAPPA and misses >= max(2 * fewer, 1):
             often = f"{misses / fewer:.1f} times as many" if fewer else "more"
-            yield (
-                gap,
-                better.is_head,
-                (
-                    f"Kappa hides a difference: {quote(worse.name)} misses {often} critical cases "
-                    f"{'as' if fewer else 'than'} {quote(better.name)} ({_missed(worse)} against "
-                    f"{_missed(better)}) at the same kappa ({figure(worse.kappa)} and "
-                    f"{figure(better.kappa)}). Recall comes first."
-                ),
+            note = (
+                f"Kappa hides a difference: {quote(worse.name)} misses {often} critical cases "
+                f"{'as' if fewer else 'than'} {quote(better.name)} ({_missed(worse)} against "
+                f"{_missed(better)}) at the same kappa ({figure(worse.kappa)} and "
+                f"{figure(better.kappa)}). Recall comes first."
             )
+            yield gap, better.is_head, note

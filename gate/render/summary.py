@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gate.project.config.scale import level_name
 from gate.render.blocks import Block, Row, Table, Text
-from gate.report import SEVERITIES, DimensionReport, Figures, Report, Status
+from gate.report import SEVERITIES, DimensionReport, Figures, Report, Slice, Status
 from gate.support.display import constant, count, figure, percent, quote, quote_all, span
 
 SLICE_COLUMNS = ("Value", "Pairs", "Kappa", "Exact", "Critical caught")
@@ -169,17 +169,12 @@ def slice_tables(report: Report) -> Iterator[tuple[str, str, list[tuple[str, ...
     """Each dimension and column, with a row for each value."""
     for name, dimension in report.dimensions.items():
         for column, parts in dimension.slices.items():
-            rows: list[tuple[str, ...]] = [
-                (
-                    part.value,
-                    f"{part.pairs:,}",
-                    figure(part.kappa),
-                    percent(part.agreement),
-                    caught(part),
-                )
-                for part in parts
-            ]
-            yield name, column, rows
+            yield name, column, list(map(_slice_cells, parts))
+
+
+def _slice_cells(part: Slice) -> tuple[str, ...]:
+    pairs, kappa, _, *rest = _cells(part, None)
+    return part.value, pairs, kappa, *rest
 
 
 def slice_heading(name: str, column: str, rows: int, shown: int) -> str:

@@ -149,11 +149,8 @@ class _Table:
 
     @cached_property
     def _base_rows(self) -> dict[tuple[str, str], int]:
-        return (
-            {item_key(x): n for n, x in enumerate(self.revision.before.items)}
-            if self.revision
-            else {}
-        )
+        items = self.revision.before.items if self.revision else []
+        return {item_key(item): row for row, item in enumerate(items)}
 
     def _rating(self, label: Label) -> Assessment:
         subject, records = self.evidence.subject, self.evidence.records

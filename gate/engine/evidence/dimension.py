@@ -5,7 +5,6 @@ from collections.abc import Collection, Hashable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property
-from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -67,7 +66,7 @@ class Evidence:
         return score.seal != Seal.BROKEN or not score.scored_at
 
     def items_where(self, chosen: Mask) -> list[Label]:
-        return list(compress(self.items, chosen.tolist()))
+        return [self.items[row] for row in np.flatnonzero(chosen).tolist()]
 
     def case_of(self, item: Label) -> Case | None:
         return self.cases.of(item.id, item.locale) if self.cases else None
@@ -116,7 +115,8 @@ class Evidence:
     @cached_property
     def first_ratings(self) -> list[Label]:
         """The raters' own, without any ruling."""
-        return [r for r in self.ratings if r.rater not in self.config.adjudicators]
+        rulers = self.config.adjudicators
+        return [r for r in self.ratings if r.rater not in rulers] if rulers else self.ratings
 
     @cached_property
     def splits(self) -> dict[tuple[str, str], list[Label]]:
@@ -136,7 +136,7 @@ class Evidence:
         """The items that have rows, and no rating yet."""
         rows = self.records.labels[self.subject.name]
         empty = {item_key(row): row for row in rows if row.level == WAITING}
-        for item in self.items:
+        for item in self.items if empty else ():
             empty.pop(item_key(item), None)
         return list(empty.values())
 

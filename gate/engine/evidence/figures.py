@@ -104,10 +104,9 @@ def worst_disagreements(evidence: Evidence, most: int) -> list[Disagreement]:
     """Overlooked critical items first, then the farthest from their label, then by id."""
     pooled, names = evidence.pooled, evidence.dimension.scale.names
     distances, overlooked = pooled.distances, pooled.overlooked_items
-    ranked = (
-        (not overlooked[row], -int(distances[row]), item_key(evidence.items[row]), row)
-        for row in np.flatnonzero(distances).tolist()
-    )
+    rows = np.flatnonzero(distances)
+    columns = ((~overlooked[rows]).tolist(), (-distances[rows]).tolist(), rows.tolist())
+    ranked = ((a, b, item_key(evidence.items[n]), n) for a, b, n in zip(*columns, strict=True))
     worst = [(row, evidence.items[row]) for *_, row in heapq.nsmallest(most, ranked)]
     return [
         Disagreement(

@@ -73,9 +73,7 @@ def guard_report(evidence: GuardEvidence, status: Status) -> GuardReport:
     rows = evidence.missed_rows if known else []
     lowest = ((evidence.guard_cases[row], evidence.lowest[row]) for row in rows)
     missed = [MissedCase(*case.key, value if value >= 0 else None) for case, value in lowest]
-    variants = (
-        evidence.guard_cases[position].id for position in missed_variants(evidence, threshold)
-    )
+    variants = (evidence.items[row].id for row in missed_variants(evidence, threshold))
     return GuardReport(
         **vars(guard_figures(evidence, threshold)),
         status=status,

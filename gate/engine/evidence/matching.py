@@ -56,9 +56,12 @@ def match_scores(
     matching = Matching()
     runs, inactive = matching.runs, []
     positions, unmet_by = cache(partial(_positions, items)), cache(judge.unmet_by)
+    context = None
     for score in scores:
-        locale, run, stamps, _ = score.context
-        position, unmet = positions(locale).get(score.id, _UNKNOWN), unmet_by(stamps)
+        if score.context is not context:  # Most rows have the same one as the row before.
+            locale, run, stamps, _ = context = score.context
+            places, foreign = positions(locale), unmet_by(stamps)
+        position, unmet = places.get(score.id, _UNKNOWN), foreign
         if (
             case_hashes is not None
             and position >= 0

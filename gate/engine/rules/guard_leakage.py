@@ -31,8 +31,13 @@ def leakage(evidence: Evidence) -> Iterator[Fault]:
     for case, text in zip(cases, texts, strict=True):
         splits[case.family].add(case.split)
         owners[text].add(case.family)
-    held_out = {text for case, text in zip(cases, texts, strict=True) if case.split == HELD_OUT}
+    kept = {text for case, text in zip(cases, texts, strict=True) if case.split == HELD_OUT}
+    held_out = [(case, text) for case, text in zip(cases, texts, strict=True) if text in kept]
     prompt = letters_and_digits(evidence.judge.wording)
+
+    def is_quoted(text: tuple[str, ...]) -> bool:
+        return len("".join(text)) >= SHORTEST_QUOTE and all(turn in prompt for turn in text)
+
     yield from found(
         [case for case in cases if not case.split],
         "No split is assigned",
@@ -44,22 +49,12 @@ def leakage(evidence: Evidence) -> Iterator[Fault]:
         "Put the whole family in `development`.",
     )
     yield from found(
-        [
-            c
-            for c, text in zip(cases, texts, strict=True)
-            if text in held_out and len(owners[text]) > 1
-        ],
+        [case for case, text in held_out if len(owners[text]) > 1],
         "A held-out text is also in another family",
         "Remove the copy, or give both the same `family` and split.",
     )
     yield from found(
-        [
-            c
-            for c, text in zip(cases, texts, strict=True)
-            if text in held_out
-            and len("".join(text)) >= SHORTEST_QUOTE
-            and all(turn in prompt for turn in text)
-        ],
+        [case for case, text in held_out if is_quoted(text)],
         "The guard's prompt quotes a held-out case",
         "Move that family to `development`, and hold out a new one.",
     )

@@ -28,6 +28,8 @@ def stale(evidence: Evidence) -> Iterator[Fault]:
 
 def too_few(evidence: Evidence) -> Iterator[Fault]:
     least = evidence.dimension.min_raters
+    if least == 1 and not evidence.config.adjudicators:
+        return
     raters = Counter(map(item_key, evidence.first_ratings))
     if thin := [item for item in evidence.items if raters[item_key(item)] < least]:
         yield Fault(
@@ -40,7 +42,8 @@ def too_few(evidence: Evidence) -> Iterator[Fault]:
 
 
 def split(evidence: Evidence) -> Iterator[Fault]:
-    if items := [item for item in evidence.items if item_key(item) in evidence.splits]:
+    if evidence.splits:
+        items = [item for item in evidence.items if item_key(item) in evidence.splits]
         message = (
             f"The raters differ on {count(len(items), 'item')}, and nobody has ruled: "
             f"{examples(items)}."

@@ -11,7 +11,8 @@ from gate.support.display import count
 
 
 def broken(evidence: Evidence) -> Iterator[Fault]:
-    doubtful = [score for score in evidence.matching.active() if score.seal != Seal.SOUND]
+    harmless = {Seal.SOUND} if evidence.config.require_seals else {Seal.SOUND, Seal.ABSENT}
+    doubtful = [score for score in evidence.matching.active() if score.seal not in harmless]
     if edited := [score for score in doubtful if score.seal == Seal.BROKEN]:
         yield Fault(
             f"The seal is broken on {count(len(edited), 'score')}: {examples(edited)}. They were "
@@ -20,9 +21,7 @@ def broken(evidence: Evidence) -> Iterator[Fault]:
             edited[0].location,
             "warning" if all(map(evidence.accepts, edited)) else None,
         )
-    if bare := [
-        score for score in doubtful if score.seal == Seal.ABSENT and not evidence.accepts(score)
-    ]:
+    if bare := [score for score in doubtful if score.seal == Seal.ABSENT]:
         yield Fault(
             f"`require_seals` is set, and "
             f"{count(len(bare), 'score has', 'scores have')} no seal: {examples(bare)}.",

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from jiter import from_json
@@ -34,6 +35,12 @@ def json_lines(
     if _STARTS_AN_ARRAY.match(data):
         message = "The file holds a JSON array, and its name says a row on each line."
         raise GateError(message, "Name it `.json`.", path, 1)
+    return chain.from_iterable(_pieces(data, path, reject))
+
+
+def _pieces(
+    data: bytes, path: str, reject: Callable[[GateError], None]
+) -> Iterator[Iterable[tuple[int, Any]]]:
     start, first = 0, 1
     while start < len(data):
         end = data.find(b"\n", start + _BYTES_AT_ONCE) + 1 or len(data)
@@ -44,9 +51,9 @@ def json_lines(
             raise line_too_long(path, numbers[-1])
         lines = data[start:end].removesuffix(b"\n")
         if rows := _flat_objects(lines, len(numbers)):
-            yield from zip(numbers, rows, strict=True)
+            yield zip(numbers, rows, strict=True)
         else:
-            yield from _line_by_line(zip(numbers, lines.split(b"\n"), strict=True), path, reject)
+            yield _line_by_line(zip(numbers, lines.split(b"\n"), strict=True), path, reject)
         start, first = end, numbers.stop
 
 
@@ -60,7 +67,7 @@ def _flat_objects(lines: bytes, count: int) -> list[Any] | None:
     if _AFTER_A_BRACE.search(lines):
         return None
     try:
-        rows: list[Any] = from_json(b"[%b]" % lines.replace(b"\n", b"\n,"))
+        rows: list[Any] = from_json(b"[%b]" % lines.replace(b"\n", b"\n,"), cache_mode="keys")
     except ValueError:
         return None
     if len(rows) != count or set(map(type, rows)) != {dict}:

@@ -107,7 +107,7 @@ def table_rows(
     for line, cells in _split_rows(data, path, layout):
         if has_escapes:
             cells = [cell.removeprefix("'") if _FORMULA.match(cell) else cell for cell in cells]
-        if not "".join(cells).strip():
+        if not (cells and cells[0].strip()) and not "".join(cells).strip():
             continue
         if len(cells) == len(names) or _fits(cells, len(names), len(layout.header), delimiter):
             yield line, dict(zip(names, cells, strict=False))

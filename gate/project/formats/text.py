@@ -13,10 +13,11 @@ _CONFLICT_MARKERS = (b"<<<<<<< ", b">>>>>>> ")
 def clean(data: bytes, path: str) -> bytes:
     """Valid UTF-8 with LF line ends and no BOM, or the reason why the file is not that."""
     data = data.removeprefix(codecs.BOM_UTF8)
-    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if not data or data.isspace():
         raise NothingThere("The file is empty.", "Restore its content, or remove it.", path, 1)
-    if data.count(b"\n") > limits.FILE_LINES:
+    if len(data) > limits.FILE_LINES and data.count(b"\n") > limits.FILE_LINES:
         message = f"The file is past the limit of {limits.FILE_LINES:,} lines."
         raise GateError(message, "Split it into several files.", path, 1)
     if data.startswith(_LFS_POINTER):
@@ -28,7 +29,7 @@ def clean(data: bytes, path: str) -> bytes:
             1,
         )
     _require_utf8(data, path)
-    for marker in _CONFLICT_MARKERS:
+    for marker in (each for each in _CONFLICT_MARKERS if each[:1] in data):
         offset = 0 if data.startswith(marker) else data.find(b"\n" + marker) + 1 or None
         if offset is not None:
             message = "The file holds a merge-conflict marker."

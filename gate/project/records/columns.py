@@ -5,17 +5,21 @@ Converting a whole column at once, and skipping those that no row has, is what k
 check within its target in docs/benchmarks.md.
 """
 
+import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, repeat
 from typing import Any
 
 from gate.project.formats.rows import Row
 from gate.project.names import identifier
 
 _ROWS_AT_ONCE = 256
+_PLAIN_IDS = re.compile(r"[A-Za-z0-9_/-]*")  # which `identifier` would leave as they are
 # Rows repeat a few combinations of dimension, model, level and so on, and the readers parse each
 # only once. This bounds their caches, since a guard's confidences may all differ.
 COMBINATIONS_CACHED = 10_000
+# Makes a named tuple from its cells, without the Python code of its own constructor.
+record = tuple.__new__
 
 
 class Columns:
@@ -23,7 +27,10 @@ class Columns:
         self.lines = lines
         self._rows = rows
         self._names: set[str] = set().union(*rows)
-        self.ids = [identifier(row["id"]) for row in rows]
+        self._texts: dict[str, list[str]] = {}
+        self.ids = self.text("id")
+        if not _PLAIN_IDS.fullmatch("".join(self.ids)):
+            self.ids = list(map(identifier, self.ids))
 
     def __contains__(self, name: str) -> bool:
         """Whether any of the rows has this column."""
@@ -31,7 +38,7 @@ class Columns:
 
     def raw(self, name: str) -> list[Any]:
         """Each row's cell as the file has it, or None."""
-        return [row.get(name) for row in self._rows]
+        return list(map(dict.get, self._rows, repeat(name)))
 
     def text(self, name: str) -> list[str]:
         """Each row's cell as a table would hold it.
@@ -40,9 +47,13 @@ class Columns:
         """
         if name not in self:
             return [""] * len(self._rows)
-        return ["" if (cell := row.get(name)) is None else str(cell) for row in self._rows]
+        if name not in self._texts:
+            cells = self.raw(name)
+            is_text = set(map(type, cells)) == {str}
+            self._texts[name] = cells if is_text else ["" if c is None else str(c) for c in cells]
+        return self._texts[name]
 
 
 def in_columns(rows: Iterator[tuple[int, Row]]) -> Iterator[Columns]:
     while batch := list(islice(rows, _ROWS_AT_ONCE)):
-        yield Columns([line for line, _ in batch], [row for _, row in batch])
+        yield Columns(*zip(*batch, strict=True))

@@ -1,6 +1,7 @@
 """Rows that say the same thing twice."""
 
 from collections.abc import Callable, Hashable
+from operator import attrgetter
 from typing import Any, TypeVar
 
 Record = TypeVar("Record")
@@ -13,6 +14,8 @@ def without_duplicates(
     report: Callable[[Record, Record], None],
 ) -> list[Record]:
     """Report each repeat beside its twin. The lowest `rank` stays, whatever the row order."""
+    if len(set(map(attrgetter("id"), records))) == len(records):
+        return records
     kept: dict[Hashable, Record] = {}
     for record in records:
         twin = kept.setdefault(identity(record), record)

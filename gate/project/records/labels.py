@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gate.errors import GateError
 from gate.project.config import Dimension
 from gate.project.names import fold, is_blank, is_not_available, is_sha256, rater_name
-from gate.project.records.columns import COMBINATIONS_CACHED, Columns, in_columns
+from gate.project.records.columns import COMBINATIONS_CACHED, Columns, in_columns, record
 from gate.project.records.duplicates import without_duplicates
 from gate.project.records.problems import Refusal
 from gate.project.records.reader import Reader
@@ -57,22 +57,18 @@ def read_labels(
         for columns in in_columns(reader.rows(path, "label")):
             ratings = map(rating_of, *map(columns.text, _RATING_COLUMNS))
             cases = _case_hashes(columns, holds_scores=path in score_paths)
-            for line, item_id, explained, case, rating in zip(
-                columns.lines, columns.ids, _are_explained(columns), cases, ratings, strict=True
+            reasons = zip(columns.text("source"), columns.text("rationale"), strict=True)
+            for line, item_id, (source, why), case, rating in zip(
+                columns.lines, columns.ids, reasons, cases, ratings, strict=True
             ):
                 if isinstance(rating, Refusal):
                     reader.problems.refuse(rating, path, line)
                 elif rating:
                     dimension, locale, level, rater, origin = rating
-                    labels[dimension].append(
-                        Label(item_id, path, line, explained, case, locale, level, rater, origin)
-                    )
+                    explained = bool(source.strip() and why.strip())
+                    cells = (item_id, path, line, explained, case, locale, level, rater, origin)
+                    labels[dimension].append(record(Label, cells))
     return {name: _distinct(reader, name, rows) for name, rows in labels.items()}
-
-
-def _are_explained(columns: Columns) -> list[bool]:
-    reasons = zip(columns.text("source"), columns.text("rationale"), strict=True)
-    return [bool(source.strip() and rationale.strip()) for source, rationale in reasons]
 
 
 def _case_hashes(columns: Columns, *, holds_scores: bool) -> list[str]:
@@ -128,7 +124,8 @@ def _distinct(reader: Reader, dimension: str, rows: list[Label]) -> list[Label]:
     waiting = [label for label in rows if label.level == WAITING]
     identity = attrgetter("id", "locale", "rater")
     distinct = without_duplicates(rated, identity, attrgetter("level"), report)
-    _report_split_rulings(reader, dimension, distinct)
+    if reader.config.adjudicators:
+        _report_split_rulings(reader, dimension, distinct)
     return _without_crowds(reader, dimension, distinct) + waiting
 
 

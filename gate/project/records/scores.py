@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
-from itertools import repeat
 from operator import attrgetter
 from typing import NamedTuple
 
 from gate.errors import GateError
 from gate.project.config import Stamps
 from gate.project.names import fold
-from gate.project.records.columns import COMBINATIONS_CACHED, Columns, in_columns
+from gate.project.records.columns import COMBINATIONS_CACHED, Columns, in_columns, record
 from gate.project.records.duplicates import without_duplicates
 from gate.project.records.problems import Refusal
 from gate.project.records.reader import Reader
@@ -89,15 +88,15 @@ def read_scores(
                     reader.problems.refuse(answer, path, line)
                 elif answer:
                     name, attempt, context, value, why = answer
-                    kept = strays if name is None else scores[name]
-                    kept.append(
-                        Score(item_id, path, line, case, time, attempt, seal, context, value, why)
-                    )
+                    cells = (item_id, path, line, case, time, attempt, seal, context, value, why)
+                    (strays if name is None else scores[name]).append(record(Score, cells))
     return {name: _distinct(reader, name, rows) for name, rows in scores.items()}, strays
 
 
 def _errors(columns: Columns) -> list[str]:
     """How each row's `error` may be shown. Empty where it has none."""
+    if "error" not in columns:
+        return columns.text("error")
     return [failure_word(cell) if cell and is_error(cell) else "" for cell in columns.raw("error")]
 
 
@@ -105,13 +104,14 @@ def _seals(columns: Columns) -> list[Seal]:
     if "row_sha256" not in columns:
         return [Seal.ABSENT] * len(columns.lines)
 
-    def sealed(name: str, form: Callable[[str], str]) -> Iterable[str]:
-        if name == "id":
-            return columns.ids
-        return map(form, columns.text(name)) if name in columns else repeat(form(""))
-
-    lines = zip(*(sealed(name, form) for name, form in SEALED.items()), strict=False)
+    forms = (columns.ids if n == "id" else _in_form(columns.text(n), f) for n, f in SEALED.items())
+    lines = zip(*forms, strict=True)
     return states_of(columns.text("row_sha256"), lines)
+
+
+def _in_form(cells: list[str], form: Callable[[str], str]) -> Iterable[str]:
+    """Most columns have few values, and each is converted once."""
+    return map({cell: form(cell) for cell in set(cells)}.__getitem__, cells)
 
 
 DUPLICATE_SCORE = "duplicate score"

@@ -130,19 +130,18 @@ class Workers:
         answers = http.with_retries(
             partial(self._ask, question), retries=self._pace.retries, longest_wait=_LONGEST_WAIT
         )
+
+        def is_own(answer: Answer) -> bool:
+            return fold(answer.model) in ("", fold(judge.stamps.model))
+
         own = {
             fold(name): answer
             for name, answer in answers.items()
-            if fold(answer.model) in ("", fold(judge.stamps.model))
-            and not judge.is_another_of_its_chain(answer.served_model)
+            if is_own(answer) and not judge.is_another_of_its_chain(answer.served_model)
         }
         if fold(question.dimension) not in own:
             other = answers[question.dimension]
-            name = (
-                other.model
-                if fold(other.model) not in ("", fold(judge.stamps.model))
-                else other.served_model
-            )
+            name = other.served_model if is_own(other) else other.model
             raise http.Unanswered(f"{quote(name)} answered in place of {quote(judge.stamps.model)}")
         return own
 
