@@ -111,6 +111,7 @@ class JudgeChange:
     setting: str
     before: str | None
     after: str | None
+    files: tuple[str, ...] = field(default=(), repr=False)  # that a tracked judge reads
 
 
 @dataclass(frozen=True)

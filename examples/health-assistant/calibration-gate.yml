@@ -4,6 +4,9 @@ judge:
   model: {file: &settings [app/values.yaml, app/values-prod.yaml], key: judge.chain.*.model}
   params: {file: *settings, key: judge.params}
   call: app/judge.py:grade
+  track: true
+  # These stand in for the provider, which in a real project is no part of the repository.
+  ignore: [simulated_provider.py, derive.py, taxonomy.yml]
   check_fallbacks: true
 locales: [en, es-419, pt-BR]
 

@@ -19,6 +19,8 @@ from gate.tasks.score.plan import Call, batches
 from gate.tasks.score.session import RunSummary, ScoreOptions, Session
 from gate.tasks.score.workers import Pace
 
+_MANY_FILES = 20
+
 
 @click.command("score")
 @config_option
@@ -68,6 +70,11 @@ def command(
                 say(f"Made {count(done.made, 'call')}.")
     finally:
         _tell(session.summary)
+    for name in sorted(done.unconfirmed_models):
+        say(
+            f"Warning: the command did not say that {quote(name)} answered, so these may be "
+            "another model's scores. Have it print `model` beside `score`."
+        )
     if done.unanswered:
         say(f"{count(done.unanswered.total(), 'call')} got no answer: {tally(done.unanswered)}.")
         say("Next: run this again to resume.")
@@ -75,7 +82,11 @@ def command(
     if done.past_limit:
         say(f"Next: run this again for the {count(done.past_limit, 'score')} that `--limit` left.")
         return
-    say(f"Next: commit the scores, and run `calibration-gate {'compare' if model else 'check'}`.")
+    lock = " and the lock" if session.summary.has_changed_lock else ""
+    say(
+        f"Next: commit the scores{lock}, and run `calibration-gate "
+        f"{'compare' if model else 'check'}`."
+    )
 
 
 def _tell_of_plan(calls: list[Call], options: JudgeOptions) -> None:
@@ -117,6 +128,19 @@ def _tell(summary: RunSummary) -> None:
         say(f"Wrote {count(summary.scored, 'score')} to {quote_all(sorted(summary.files))}.")
     elif summary.scored:
         say(f"The files held the same {count(summary.scored, 'score')} already.")
+    if summary.read:
+        new = f" New: {quote_all(sorted(summary.newly_read), 10)}." if summary.newly_read else ""
+        say(
+            f"The judge read {count(len(summary.read), 'file')}: "
+            f"{quote_all(sorted(summary.read), 10)}.{new}"
+        )
+    elif summary.has_changed_lock:
+        say("Brought the lock up to date, which took no call. Commit it.")
+    if len(summary.read) > _MANY_FILES:
+        say(
+            "An edit to any of them makes the scores stale. The lock lists them all: name those "
+            "that cannot change an answer in `judge.ignore`, as in `[app/web/**]`."
+        )
     if summary.not_stored:
         say(
             f"Not stored: {count(summary.not_stored, 'answer')} of an unfinished run on another "

@@ -59,6 +59,8 @@ def check(
     tree, config = open_config(config_path)
     judge = main_judge(tree, config)
     project = gather(tree, config)
+    alike = (each.judge for each in project.tracked if each.judge.settings is config.judge)
+    judge = next(alike, judge)
     review = None
     if base is not None:
         named = tree.as_named(config_path)

@@ -10,7 +10,7 @@ from gate.engine.evidence import Evidence, gather
 from gate.engine.evidence.figures import as_float, figures
 from gate.engine.evidence.paired import pair_up
 from gate.engine.rules.grading import status
-from gate.project.config import Stamps, open_config
+from gate.project.config import CurrentJudge, Stamps, open_config
 from gate.project.names import fold
 from gate.project.records import Score
 from gate.project.records.load import collector_paused
@@ -75,7 +75,7 @@ def _compare_on(present: Evidence, unsound: list[Finding]) -> DimensionCompariso
     unmet_by = cache(today.unmet_by)
     for score in present.records.scores[dimension.name]:
         if unmet_by(score.context.stamps):
-            groups[_identity(today.stamps, score.context.stamps)].append(score)
+            groups[_identity(today, score.context.stamps)].append(score)
     judges = [_candidate(present, present, unsound)]
     for identity, scores in groups.items():
         stamps = identity._replace(model=min(score.context.stamps.model for score in scores))
@@ -89,9 +89,12 @@ def _compare_on(present: Evidence, unsound: list[Finding]) -> DimensionCompariso
     return DimensionComparison(dimension.safety, as_float(present.human_kappa), judges)
 
 
-def _identity(today: Stamps, stamps: Stamps) -> Stamps:
+def _identity(today: CurrentJudge, stamps: Stamps) -> Stamps:
     """Only the stamps that the config names tell judges apart."""
-    return Stamps(*(fold(got) if named else "" for named, got in zip(today, stamps, strict=True)))
+    if today.has_code(stamps.code):
+        stamps = stamps._replace(code=today.stamps.code)
+    pairs = zip(today.stamps, stamps, strict=True)
+    return Stamps(*(fold(got) if named else "" for named, got in pairs))
 
 
 def _candidate(evidence: Evidence, present: Evidence, unsound: list[Finding]) -> Candidate:

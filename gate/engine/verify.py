@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -63,6 +63,7 @@ class Verification:
     verdict: Verdict
     # Named as in the released JSON.
     trials: list[JudgeCheck]
+    unrecorded_files: list[str] = field(default_factory=list)
 
 
 def verification(pairs: Iterable[tuple[Evidence, list[Score]]]) -> Verification:

@@ -17,6 +17,7 @@ from gate.project.names import fold
 from gate.project.score_row import failure_word, is_error
 from gate.support.display import quote, quote_cell, some
 
+_FIELDS = ("score", "dimensions", "rationale", "model", "served_model", "error")
 _THOUGHT = re.compile(r"\s*<think>.*?</think>", re.DOTALL)
 _FENCE = re.compile(r"```[a-zA-Z]*[ \t]*\r?\n(.*?)\s*```|```(.*?)```", re.DOTALL)
 
@@ -41,6 +42,7 @@ def parse_reply(text: str, scale: Scale) -> Any:
 
 def structured(value: Any) -> Answer:
     """A score, or a mapping with `score` and whatever else the judge says of it."""
+    value = _as_mapping(value)
     if not isinstance(value, Mapping):
         return Answer(value)
     served_model, model = (_text(value.get(name)) for name in ("served_model", "model"))
@@ -56,6 +58,7 @@ def structured(value: Any) -> Answer:
 
 def by_dimension(value: Any, asked: str) -> dict[str, Answer]:
     """The team's own code may answer for several dimensions at once."""
+    value = _as_mapping(value)
     parts = value.get("dimensions") if isinstance(value, Mapping) else None
     if not isinstance(parts, Mapping):
         return {asked: structured(value)}
@@ -64,11 +67,18 @@ def by_dimension(value: Any, asked: str) -> dict[str, Answer]:
         fold(name): structured(
             {**shared, **(part if isinstance(part, Mapping) else {"score": part})}
         )
-        for name, part in parts.items()
+        for name, part in zip(parts, map(_as_mapping, parts.values()), strict=True)
     }
     lacking = structured(shared)._replace(shape=f"`dimensions` without {quote(asked)}")
     own = answers.pop(fold(asked), lacking)
     return answers | {asked: own}
+
+
+def _as_mapping(value: Any) -> Any:
+    """A dataclass or a pydantic model, by its attributes. Anything else stays as it is."""
+    if isinstance(value, Mapping | Enum) or not any(hasattr(value, name) for name in _FIELDS[:2]):
+        return value
+    return {name: getattr(value, name) for name in _FIELDS if hasattr(value, name)}
 
 
 def plain_score(score: object) -> str | float | bool | None:

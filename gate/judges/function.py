@@ -1,13 +1,15 @@
 """A Python function as the judge."""
 
 import asyncio
+import atexit
 import importlib.util
 import inspect
 import pkgutil
 import sys
+import threading
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
@@ -17,7 +19,7 @@ from typing import Any
 from gate.errors import GateError
 from gate.guard.history import Turn
 from gate.guard.loop import BackgroundLoop
-from gate.judges.outages import raise_if_not_reached
+from gate.judges.outages import is_refusal
 from gate.judges.own_code import JudgeRaised
 from gate.project.config import CurrentJudge
 from gate.project.config.model import Function
@@ -34,9 +36,7 @@ class FunctionJudge:
 
     @cached_property
     def takes_model(self) -> bool:
-        with suppress(ValueError):  # Some callables have no signature to read.
-            return "model" in inspect.signature(self.function).parameters
-        return False
+        return _takes_model(self.function, set())
 
     def options(self, judge: CurrentJudge) -> dict[str, str]:
         gets_model = self.takes_model and (self._always_gets_model or not judge.is_head)
@@ -65,11 +65,18 @@ class FunctionJudge:
         try:
             result = self.function(*arguments, **options)
             if inspect.isawaitable(result):
-                result = asyncio.run_coroutine_threadsafe(_awaited(result), _LOOP.get()).result()
+                result = self._finished(result)
         except Exception as error:
-            raise_if_not_reached(error)
+            if is_refusal(error):
+                raise JudgeRaised("refused") from None
             raise JudgeRaised(f"raised {type(error).__name__}{self._place(error)}") from None
         return result
+
+    def _finished(self, result: Awaitable[Any]) -> Any:
+        """With `--concurrency 1` the judge stays in the thread that imported it."""
+        if threading.current_thread() is threading.main_thread():
+            return _main_loop().run(_awaited(result))
+        return asyncio.run_coroutine_threadsafe(_awaited(result), _LOOP.get()).result()
 
     def _place(self, error: Exception) -> str:
         """The last line of the judge's own file that ran. The error's text may quote a case."""
@@ -78,6 +85,32 @@ class FunctionJudge:
             frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == file
         ]
         return f" at {Path(file).name}:{lines[-1]}" if lines else ""
+
+
+def _takes_model(function: object, seen: set[int]) -> bool:
+    """A decorator's wrapper does where it takes any keyword, and the function inside names it."""
+    if not callable(function) or id(function) in seen:
+        return False
+    seen.add(id(function))
+    try:
+        parameters = inspect.signature(function).parameters
+    except (ValueError, TypeError):  # Some callables have no signature to read.
+        return False
+    if "model" in parameters or all(p.kind != p.VAR_KEYWORD for p in parameters.values()):
+        return "model" in parameters
+    outer = inspect.unwrap(function)
+    inside = list(getattr(outer, "__dict__", {}).values())
+    for cell in getattr(outer, "__closure__", None) or ():
+        with suppress(ValueError):  # The cell may be empty.
+            inside.append(cell.cell_contents)
+    return any(_takes_model(each, seen) for each in inside)
+
+
+@cache
+def _main_loop() -> asyncio.Runner:
+    runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+    atexit.register(runner.close)
+    return runner
 
 
 def function_named(name: str, folders: Iterable[Path]) -> FunctionJudge:

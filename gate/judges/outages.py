@@ -1,51 +1,88 @@
 """Telling an outage from a judge's failure, in an exception of whichever SDK the team uses."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from operator import attrgetter
 
 from gate.errors import GateError
+from gate.judges.provider_errors import Meaning, meaning_of, retry_delay
 from gate.project.formats.dotted import value_at
 from gate.support import http
 
 _STATUS_AT = ("status_code", "response.status_code", "status", "code")
+_BODY_AT = ("body", "details", "response.text")
 # Words in the name of the exception's class, or in botocore's error code.
 _PASSING = re.compile(
     "Timeout|Connect|Throttl|RateLimit|Unavailable|Overloaded|RemoteProtocol|ReadError|gaierror"
 )
-_CREDENTIALS = re.compile("Credentials|Authentication|ExpiredToken|UnrecognizedClient|RefreshError")
+_CREDENTIALS = re.compile(
+    "Credential|Authentication|ExpiredToken|UnrecognizedClient|RefreshError"
+    "|SSO|TokenRetrieval|LoginRefresh|LoginError"
+)
+_ONE_THREAD = re.compile(
+    "event loop is already running|no current event loop in thread|to a different (event )?loop"
+    "|can only be used in that same thread|only works in main thread"
+)
 
 
-def raise_if_not_reached(error: BaseException) -> None:
-    """An application often wraps the SDK's exception in its own, so causes count too."""
-    cause: BaseException | None = error
-    for _ in range(10):
-        if cause is None:
-            return
-        status, names = _status(cause), _names(cause)
-        if status in (401, 402, 403, 404):
-            raise GateError(f"The judge got HTTP {status}.", "Check its key and model.") from None
-        if _CREDENTIALS.search(names):
-            message = f"The judge raised {type(cause).__name__}."
-            raise GateError(message, "Check its credentials.") from None
-        # urllib's HTTPError is a URLError too, but it has a status that says more.
-        if (
-            http.is_transient(status)
-            or _PASSING.search(names)
-            or ("URLError" in names and not status)
-        ):
-            raise http.Transient(type(cause).__name__) from None
-        if status:  # The provider answered. An earlier attempt's timeout is beside the point.
-            return
-        cause = cause.__cause__ or (None if cause.__suppress_context__ else cause.__context__)
+def is_refusal(error: BaseException) -> bool:
+    """Whether the provider refused this case. Raises where no model was reached."""
+    meanings = dict(_meanings(error, set()))
+    if cause := meanings.get(Meaning.BAD_KEY):
+        raise GateError(
+            f"The judge {_told(cause)}.", "Check its credentials and its quota."
+        ) from None
+    if cause := meanings.get(Meaning.NOT_FOUND):
+        raise GateError(f"The judge {_told(cause)}.", "Check its URL and its model.") from None
+    if cause := meanings.get(Meaning.OUTAGE):
+        raise http.Transient(type(cause).__name__, retry_delay(_text(cause))) from None
+    if cause := meanings.get(Meaning.REJECTED):
+        raise http.Unanswered(f"the judge {_told(cause)}; check what it sends") from None
+    if found := _ONE_THREAD.search(_text(error)):
+        message = f"The judge cannot run in several threads: it raised {type(error).__name__}"
+        raise GateError(f"{message} ({found[0]}).", "Pass `--concurrency 1`.") from None
+    return Meaning.REFUSAL in meanings
+
+
+def _meanings(error: BaseException, seen: set[int]) -> Iterator[tuple[Meaning, BaseException]]:
+    """An application often wraps the SDK's exception in its own, or in a group."""
+    seen.add(id(error))
+    status, names = _status(error), _names(error)
+    meaning = meaning_of(status, f"{names} {_text(error)}") if status else None
+    # urllib's HTTPError is a URLError too, but it has a status that says more.
+    if meaning in (None, Meaning.REJECTED) and _CREDENTIALS.search(names):
+        meaning = Meaning.BAD_KEY
+    elif meaning in (None, Meaning.REJECTED):
+        is_passing = _PASSING.search(names) or ("URLError" in names and not status)
+        meaning = Meaning.OUTAGE if is_passing else meaning
+    if meaning:  # An earlier attempt's timeout is then beside the point.
+        yield meaning, error
+        return
+    members = error.exceptions if isinstance(error, BaseExceptionGroup) else error.args
+    for inner in (*members, error.__cause__ or error.__context__):
+        if isinstance(inner, BaseException) and id(inner) not in seen:
+            yield from _meanings(inner, seen)
+
+
+def _told(error: BaseException) -> str:
+    return f"got HTTP {status}" if (status := _status(error)) else f"raised {type(error).__name__}"
 
 
 def _status(error: BaseException) -> int:
     found = [value_at(getattr(error, "response", None), "ResponseMetadata.HTTPStatusCode")]
-    for path in _STATUS_AT:
-        with suppress(AttributeError):
-            found.append(attrgetter(path)(error))
+    found += _attributes(error, _STATUS_AT)
     return next((int(n) for n in found if isinstance(n, int) and 400 <= n < 600), 0)
+
+
+def _text(error: BaseException) -> str:
+    return " ".join(map(str, [error, *_attributes(error, _BODY_AT)]))
+
+
+def _attributes(error: BaseException, paths: tuple[str, ...]) -> Iterator[object]:
+    for path in paths:
+        with suppress(Exception):  # A property may raise, as for a body that was never read.
+            yield attrgetter(path)(error)
 
 
 def _names(error: BaseException) -> str:

@@ -8,6 +8,7 @@ from gate.errors import GateError
 _WHOLE_NUMBER = re.compile(r"-?[0-9]+[.,]00?")
 _RELEASE = re.compile(r"[-@:](\d{4}-\d\d-\d\d|\d{3,8}|latest|main)$")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_\u02bc]+")
+_ASCII_MARKS = bytes(n for n in range(128) if not chr(n).isalnum())
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 _LANGUAGE_TAG = re.compile(r"[a-z]{2,8}(-[a-z0-9]{1,8}){0,4}")
 
@@ -77,5 +78,10 @@ def without_release(model: str) -> str:
 
 def letters_and_digits(text: str) -> str:
     """What is left of a text without case, accents, spacing and punctuation."""
-    letters = text if text.isascii() else "".join(normalize("NFKD", each) for each in text)
-    return _NOT_ALPHANUMERIC.sub("", letters.casefold()) or text
+    plain = (
+        normalize("NFKD", text).casefold().encode(errors="replace").translate(None, _ASCII_MARKS)
+    )
+    # A judge's whole code may come here, and bytes are many times as fast as a pattern.
+    return (
+        plain.decode() if plain.isascii() else _NOT_ALPHANUMERIC.sub("", plain.decode())
+    ) or text

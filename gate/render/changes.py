@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from gate.render.blocks import Block, Row, Table, Text
-from gate.render.story import from_to
+from gate.render.story import from_to, what_changed
 from gate.render.summary import caught, deciding_kappa
 from gate.report import Change, DimensionReport, GuardFigures, Interval, Report
 from gate.support.display import constant, figure, quote, quote_all
@@ -87,7 +87,8 @@ def notes(report: Report) -> list[str]:
             worse.append(f"Worse on {quote(name)}: {quote_all(change.regressed, 10)}.")
     for each, names in changed.items():
         whose = "" if len(names) == len(report.dimensions) else f" of {quote_all(names, 10)}"
-        lines.append(f"The {each.setting}{whose} changed {from_to(each)}.")
+        said = what_changed(each, whose).replace(" went from ", " changed from ", 1)
+        lines.append(f"The {said}.")
     return lines + worse
 
 

@@ -43,14 +43,16 @@ def opening(report: Report) -> list[str]:
 
 
 def _changes(changes: list[JudgeChange]) -> str:
+    return f"The {', the '.join(map(what_changed, changes))}"
+
+
+def what_changed(change: JudgeChange, whose: str = "") -> str:
     """A hash tells a reader nothing, so for a rubric or code it is left out."""
-    parts = [
-        f"{each.setting} changed"
-        if each.setting in ("rubric", "code")
-        else f"{each.setting} went {from_to(each)}"
-        for each in changes
-    ]
-    return f"The {', the '.join(parts)}"
+    if change.setting not in ("rubric", "code"):
+        return f"{change.setting}{whose} went {from_to(change)}"
+    return f"{change.setting}{whose} changed" + (
+        f" in {quote_all(change.files)}" if change.files else ""
+    )
 
 
 def from_to(change: JudgeChange) -> str:

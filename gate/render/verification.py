@@ -16,6 +16,13 @@ def blocks(result: Verification) -> Iterator[Block]:
     yield Banner("Live judge", result.verdict, _headline(result))
     rows = [Row((each.dimension, each.model, *_cells(each)), each.status) for each in result.trials]
     yield Table(_COLUMNS, rows, names=2, words=3)
+    if result.unrecorded_files:
+        files = quote_all(result.unrecorded_files, 10)
+        warning = (
+            f"Warning: the live judge read {files}, which its entry in the lock lacks, so an edit "
+            "there goes unseen. Run `calibration-gate score --all`, or name it in `judge.code`."
+        )
+        yield Text([warning], "warning")
     for check in result.trials:
         if notes := list(_notes(check)):
             yield Text(notes)
@@ -45,7 +52,8 @@ def _notes(trial: JudgeCheck) -> Iterator[str]:
         grade = "Drift" if trial.status == "fail" else "Warning, drift"
         yield (
             f"{grade}: {who} is worse than its committed scores, beyond chance. The model "
-            "may have changed behind its name, or a file that `judge.code` does not list."
+            "may have changed behind its name, or something that the gate cannot see, such as a "
+            "package."
         )
     elif trial.status == "fail" and trial.drifted is None:
         yield f"{who} has no committed scores to compare with."

@@ -157,7 +157,7 @@ BOTO = (
         (BOTO % ("TooMany", 429), 1, False),
         (BOTO % ("ThrottlingException", 400), 1, False),
         (BOTO % ("AccessDenied", 403), 2, False),
-        (BOTO % ("ValidationException", 400), 0, True),
+        (BOTO % ("ValidationException", 400), 1, False),
         ("type('APIError', (Exception,), {'code': 503, 'status': 'UNAVAILABLE'})()", 1, False),
         ("RuntimeError() from TimeoutError()", 1, False),
     ],
@@ -233,3 +233,90 @@ def test_an_untracked_file_of_the_code_is_named(project):
     with_judge(project, "", code=["app/*.py"])
     project.put("app/scratch.py", "x")
     assert only(project.check(), "uncommitted").file == "app/scratch.py"
+
+
+def stored_with(project, source, *flags):
+    with_judge(project, RIGHT + source, track=True)
+    return score(project, *flags), fresh(project)
+
+
+def test_a_decorator_does_not_hide_the_model(project):
+    source = """
+def logged(f):
+    def inner(*args, **kwargs): return f(*args, **kwargs)
+    return inner
+@logged
+@logged
+def grade(case, rubric, model="default"): return {"score": "low", "rationale": model}
+"""
+    assert {row["rationale"] for row in stored_with(project, source)[1]} == {"judge-a"}
+
+
+def test_an_object_with_a_score_is_read(project):
+    source = """
+import pydantic
+class Verdict(pydantic.BaseModel):
+    score: str
+    rationale: str
+def grade(case, rubric): return Verdict(score=right(case), rationale="why")
+"""
+    assert {(r.get("error"), r["rationale"]) for r in stored_with(project, source)[1]} == {
+        (None, "why")
+    }
+
+
+def sdk_error(status, text):
+    return f"type('APIError', (Exception,), {{'status_code': {status}}})({text!r})"
+
+
+@pytest.mark.parametrize(
+    ("raised", "code", "error"),
+    [
+        (sdk_error(400, "Your credit balance is too low"), 2, None),
+        (sdk_error(400, "You have reached your specified API usage limits"), 2, None),
+        (sdk_error(400, "API key not valid. Please pass a valid API key."), 2, None),
+        ("type('TokenRetrievalError', (Exception,), {})()", 2, None),
+        (sdk_error(400, "unknown parameter"), 1, None),
+        (
+            f"ExceptionGroup('', [ValueError(), ExceptionGroup('', [{sdk_error(429, '')}])])",
+            1,
+            None,
+        ),
+        (f"RuntimeError({sdk_error(503, '')})", 1, None),
+        (sdk_error(400, "prompt is too long"), 0, "refused"),
+        ("KeyError('private words')", 0, "raised KeyError at judge.py:3"),
+    ],
+)
+def test_only_a_refusal_or_the_codes_own_error_is_stored(project, raised, code, error):
+    source = (
+        f"def grade(case, rubric):\n    if case['id'] == 'c2': raise {raised}\n    return 'low'"
+    )
+    result, rows = stored_with(project, source)
+    assert result.exit_code == code
+    assert {row.get("error") for row in rows if row["id"] == "c2"} == {error} - {None}
+
+
+def test_one_exception_on_eight_cases_in_a_row_stops_the_run(tmp_path):
+    project = Project(tmp_path, items=20)
+    project.use_cases()
+    source = "def grade(case, rubric): return 'low' if int(case['id'][1:]) < 5 else {}[0]"
+    result, rows = stored_with(project, source, "--concurrency", "1")
+    assert (result.exit_code, "raised KeyError" in result.stderr) == (2, True)
+    assert [row.get("error") for row in rows] == [None] * 10
+
+
+@pytest.mark.parametrize("kind", ["def", "async def"])
+def test_a_judge_that_needs_one_thread_is_told_how_and_then_works(project, kind):
+    source = f"""
+import sqlite3
+cache = sqlite3.connect(":memory:")
+{kind} grade(case, rubric): return cache.execute("select ?", [right(case)]).fetchone()[0]
+"""
+    result, rows = stored_with(project, source)
+    assert ("same thread" in result.stderr, "--concurrency 1" in result.stderr, rows) == (
+        True,
+        True,
+        [],
+    )
+    assert score(project, "--concurrency", "1").exit_code == 0
+    assert [row.get("error") for row in fresh(project)] == [None] * 12

@@ -12,11 +12,12 @@ import numpy as np
 from gate.engine.evidence.matching import Matching, match_scores
 from gate.engine.evidence.raters import item_key, raters_kappa, references, splits
 from gate.errors import GateError
-from gate.project.config import Config, CurrentJudge, Dimension, Subject
+from gate.project.config import Config, CurrentJudge, Dimension
 from gate.project.names import fold
 from gate.project.records import Case, Cases, Label, Problems, Records, Score
 from gate.project.records.labels import WAITING
 from gate.project.seals import Seal
+from gate.project.subject import Subject
 from gate.report import Interval
 from gate.stats.interval import kappa_interval
 from gate.stats.sample import ABSENT, FAILED, STALE, Levels, Mask, Sample

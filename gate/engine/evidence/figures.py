@@ -9,6 +9,7 @@ import numpy as np
 from gate.engine.evidence.dimension import Evidence
 from gate.engine.evidence.raters import item_key
 from gate.project.config import CurrentJudge
+from gate.project.lock.tracker import UNRECORDED
 from gate.report import (
     Change,
     DimensionReport,
@@ -51,7 +52,7 @@ def judge_report(judge: CurrentJudge, dimensions: Mapping[str, CurrentJudge]) ->
         judge.stamps.params or None,
         {name: each.stamps.rubric for name, each in dimensions.items() if each.stamps.rubric},
         *judge.locations["model"],
-        code_sha256=judge.stamps.code or None,
+        code_sha256=None if judge.stamps.code in ("", UNRECORDED) else judge.stamps.code,
     )
 
 

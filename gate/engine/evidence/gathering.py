@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from gate.engine.evidence.dimension import Evidence
 from gate.engine.evidence.guard import GuardEvidence
-from gate.project.config import Config, Kind, subjects
+from gate.project.config import Config, Kind
 from gate.project.config.guard import guard_floor
 from gate.project.records import Records, read_records
-from gate.project.source import Source
+from gate.project.source import Snapshot, Source
+from gate.project.subject import subjects
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,15 @@ class Gathered:
     config: Config
     records: dict[Kind, Records]
     evidence: dict[str, Evidence]
+
+    @cached_property
+    def index(self) -> Snapshot | None:
+        """The files as git has them."""
+        return Snapshot(self.source.git) if self.source.git else None
+
+    @property
+    def tracked(self) -> list[Evidence]:
+        return [each for each in self.evidence.values() if each.judge.settings.is_tracked]
 
 
 def gather(source: Source, config: Config, kinds: Iterable[Kind] | None = None) -> Gathered:

@@ -78,9 +78,11 @@ class Revision(Generic[Seen]):
         stale = Counter(score.context.stamps for _, score in before.matching.stale.values())
         if before.matching.active() or not stale:
             return before
-        return before.of_judge(
-            replace(before.judge, stamps=max(sorted(stale), key=stale.__getitem__))
-        )
+        stamps = max(sorted(stale), key=stale.__getitem__)
+        # One tracked judge may have had several entries in the lock.
+        codes = {each.code for each in stale} if before.judge.settings.is_tracked else set()
+        hashes = before.judge.other_hashes | codes
+        return before.of_judge(replace(before.judge, stamps=stamps, other_hashes=hashes))
 
     @cached_property
     def successors(self) -> list[tuple[Score, Score]]:
@@ -157,7 +159,10 @@ def _ids(items: Iterable[tuple[str, str]]) -> list[str]:
 
 def _judge_changes(before: CurrentJudge, after: CurrentJudge) -> Iterator[JudgeChange]:
     for setting, old, new in zip(before.stamps._fields, before.stamps, after.stamps, strict=True):
-        if fold(old) == fold(new):
+        if fold(old) == fold(new) or (setting == "code" and after.has_code(old)):
+            continue
+        if setting == "code" and after.settings.is_tracked:
+            yield JudgeChange(setting, old[:12] or None, new[:12], _edited_files(before, after))
             continue
         if setting in ("rubric", "code"):
             old, new = old[:12], new[:12]
@@ -169,6 +174,16 @@ def _judge_changes(before: CurrentJudge, after: CurrentJudge) -> Iterator[JudgeC
     )
     if fold(old) != fold(new):
         yield JudgeChange("fallbacks", old or None, new or None)
+
+
+def _edited_files(before: CurrentJudge, after: CurrentJudge) -> tuple[str, ...]:
+    if altered := after.changes.get(before.stamps.code):
+        return tuple(each.name for each in altered)
+    old, new = before.parts["code"], after.parts["code"]
+    edited = (
+        [at for part, at in new.items() if part not in old] if before.settings.is_tracked else []
+    )
+    return tuple(dict.fromkeys(str(at.file) for at in edited))
 
 
 def _params(judge: CurrentJudge, other: CurrentJudge) -> str:

@@ -70,6 +70,8 @@ FREE: dict[str, Callable[[Any, Any], bool]] = {
     "judge.call": _added,
     "judge.code": _widened,
     "judge.check_fallbacks": _raised,
+    "judge.track": _raised,
+    "judge.ignore": lambda old, new: set(new) <= set(old),
     "case_fields": _widened,
     "min_kappa": _raised,
     "locales": lambda old, new: set(map(locale_tag, old)) <= set(map(locale_tag, new)),
@@ -172,12 +174,19 @@ def _differences(old: Any, new: Any, path: Path) -> Iterator[Difference]:
         for name in dict.fromkeys([*old, *new]):
             yield from _differences(old.get(name), new.get(name), (*path, name))
     elif is_dataclass(old) and is_dataclass(new) and not isinstance(old, Pointer | Function):
+        if isinstance(old, JudgeSettings) and isinstance(new, JudgeSettings) and _saw_no_files(old):
+            old = replace(old, ignore=new.ignore)
         for field in fields(new):
             if field.compare:
                 was, now = getattr(old, field.name), getattr(new, field.name)
                 yield from _differences(was, now, (*path, field.name))
     elif _meaning(old, path) != _meaning(new, path):
         yield Difference(path, old, new)
+
+
+def _saw_no_files(judge: JudgeSettings) -> bool:
+    """Then an `ignore` hides nothing that the base could see."""
+    return not (judge.track or judge.code)
 
 
 def _meaning(value: Any, path: Path) -> Any:

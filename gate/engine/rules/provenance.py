@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from gate.engine.evidence import Evidence, Gathered, Matching
 from gate.engine.rules.fault import Fault
+from gate.engine.rules.tracking import changed_reads
 from gate.project.config import CurrentJudge, Pointer
 from gate.project.hashes import digests
 from gate.project.names import without_release
@@ -22,6 +23,9 @@ def stale(evidence: Evidence) -> Iterator[Fault]:
     total = len(evidence.items)
     for stamp, scores in _stale_by_stamp(evidence.matching).items():
         items = [evidence.items[position] for position in scores]
+        if stamp == "code" and evidence.judge.settings.is_tracked:
+            yield changed_reads(evidence, list(scores.values()))._replace(items=items)
+            continue
         if stamp != "case":
             fault = _changed_stamp(stamp, list(scores.values()), total, evidence.judge)
             yield fault._replace(items=items)
@@ -124,7 +128,7 @@ def weak(project: Gathered) -> Iterator[Fault]:
                 subject.config.at(*path),
                 dimension=None if path[0] == "judge" else subject.dimension,
             )
-    bare = [s for s in safety if s.judge.settings.params is None and not s.judge.parts["code"]]
+    bare = [s for s in safety if s.judge.settings.params is None and not _has_files(s.judge)]
     for path, subject in {each.judge.settings.paths["params"]: each for each in bare}.items():
         yield Fault(
             "Nothing covers the judge's params, so a change of temperature goes unseen.",
@@ -134,14 +138,12 @@ def weak(project: Gathered) -> Iterator[Fault]:
             dimension=None if path[0] == "judge" else subject.dimension,
         )
     for subject in safety:
-        if subject.judge.settings.call and not subject.judge.parts["code"]:
-            message = (
-                "`call` names no file of the repository, so an edit to the judge's code "
-                "goes unseen."
-            )
-            at = subject.judge.locations["code"]
-            yield Fault(message, "List its files in `code`.", at, dimension=subject.dimension)
-        if not subject.judge.rubric and not subject.judge.settings.code:
+        settings = subject.judge.settings
+        if isinstance(settings.call, tuple) and not settings.code:
+            message = "A command cannot be watched, so an edit to a file that it loads goes unseen."
+            at = subject.config.at(*settings.paths["call"])
+            yield Fault(message, "Name its sources in `code`.", at, dimension=subject.dimension)
+        if not (subject.judge.rubric or settings.code or settings.is_tracked):
             message = "No rubric is named, so an edit to the judge's prompt goes unseen."
             fix = "Add `rubric:` with the path of the prompt that the judge is given."
             yield Fault(message, fix, subject.declared(), dimension=subject.dimension)
@@ -149,6 +151,10 @@ def weak(project: Gathered) -> Iterator[Fault]:
         message = "This is not a git repository, so nothing shows that the evidence is committed."
         fix = "Run it in a git checkout."
         yield Fault(message, fix, project.config.at())
+
+
+def _has_files(judge: CurrentJudge) -> bool:
+    return judge.settings.is_tracked or bool(judge.parts["code"])
 
 
 def _values(stamp: str, values: Iterable[str]) -> str:

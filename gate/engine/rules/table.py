@@ -23,6 +23,7 @@ from gate.engine.rules import (
     raters,
     recall,
     seals,
+    tracking,
     validity,
 )
 from gate.engine.rules.fault import Fault
@@ -57,12 +58,14 @@ RULES = {
     "invalid-record": Rule(
         "error",
         "warning",
-        project=[validity.doubled, validity.unreadable],
+        project=[validity.doubled, validity.unreadable, tracking.damaged_lock],
         subject=[validity.unjoinable],
         is_about_judge=True,
     ),
     "uncommitted": Rule(
-        "error", "warning", project=[validity.uncommitted, validity.untracked_code]
+        "error",
+        "warning",
+        project=[validity.uncommitted, validity.untracked_code, tracking.uncommitted_lock],
     ),
     "nothing-blocks": Rule("warning", "warning", project=[intent.nothing_blocks]),
     "unchecked-guess": Rule("warning", "warning", project=[intent.unchecked_guesses]),
@@ -73,6 +76,7 @@ RULES = {
         is_about_judge=True,
     ),
     "broken-seal": Rule("error", "warning", subject=[seals.broken], is_about_judge=True),
+    "untracked-judge": Rule("warning", "notice", project=[tracking.untracked_judges]),
     "weak-provenance": Rule(
         "notice", "notice", project=[provenance.weak], subject=[provenance.served_by_another]
     ),
@@ -105,7 +109,9 @@ RULES = {
         "warning", "notice", dimension=[agreement.uncertain, recall.on_a_handful]
     ),
     "low-recall": Rule("error", "warning", dimension=[recall.below_minimum], is_about_judge=True),
-    "inflated-evidence": Rule("error", "warning", dimension=[inflation.inflated]),
+    "inflated-evidence": Rule(
+        "error", "warning", subject=[tracking.seen_answers], dimension=[inflation.inflated]
+    ),
     "critical-missed": Rule("warning", "notice", dimension=[recall.missed]),
     "locale-agreement": Rule("warning", "warning", dimension=[agreement.by_locale]),
     "unfit-fallback": Rule("error", "notice", subject=[fallbacks.unfit]),

@@ -14,7 +14,6 @@ from gate.project.config.model import GUARD
 from gate.project.records import Problem, Records, read_records
 from gate.project.records.scores import DUPLICATE_SCORE
 from gate.project.records.uncommitted import uncommitted_files
-from gate.project.source import Snapshot
 from gate.report import Cause, Location
 from gate.support.display import count, quote, quote_all, some
 
@@ -66,10 +65,9 @@ def _invalid_record(problem: Problem, dimension: Dimension | None = None) -> Fau
 
 
 def uncommitted(project: Gathered) -> Iterator[Fault]:
-    source, config = project.source, project.config
-    if source.git is None:
+    source, config, index = project.source, project.config, project.index
+    if index is None:
         return
-    index = Snapshot(source.git)
     for kind, records in project.records.items():
         patterns = dict.fromkeys(chain(*config.files(kind)))
         if states := uncommitted_files(source, index, config.folder, patterns):
@@ -78,22 +76,22 @@ def uncommitted(project: Gathered) -> Iterator[Fault]:
 
 
 def untracked_code(project: Gathered) -> Iterator[Fault]:
-    source = project.source
+    index = project.index
     paths = {
         str(at.file)
         for each in project.evidence.values()
         for at in each.judge.parts["code"].values()
     }
-    if source.git and paths:
-        index = Snapshot(source.git)
-        if untracked := sorted(p for p in paths if not (index.exists(p) or index.in_submodule(p))):
-            yield Fault(
-                f"The judge's code includes {quote_all(untracked)}, which git lacks. In "
-                f"another clone the scores will be stale.",
-                "Commit it, or have git ignore it and score again.",
-                Location(untracked[0], 1),
-                "warning",
-            )
+    if index and (
+        untracked := sorted(p for p in paths if not (index.exists(p) or index.in_submodule(p)))
+    ):
+        yield Fault(
+            f"The judge's code includes {quote_all(untracked)}, which git lacks. In "
+            f"another clone the scores will be stale.",
+            "Commit it, or have git ignore it and score again.",
+            Location(untracked[0], 1),
+            "warning",
+        )
 
 
 def _by_dimension(
@@ -122,4 +120,5 @@ def _by_dimension(
             Location(paths[0], 1),
             concerns_safety=safety,
             dimension=dimensions.get(name),
+            cause=Cause("uncommitted"),
         )

@@ -1,31 +1,17 @@
-"""What a provider's error means. Its body may repeat the key or the case, so it is never shown."""
+"""An endpoint's error, as a failure or an exception."""
 
 import json
 import re
 
 from gate.errors import GateError
 from gate.judges.clients.interface import Completion, EndpointOptions
+from gate.judges.provider_errors import Meaning, meaning_of, retry_delay
 from gate.project.formats.dotted import value_at
 from gate.support import http
 from gate.support.display import quote
 
 _CODE = re.compile(r"[a-z_]{1,40}")
-# Proxies replace error codes with "400", and some providers have none, so wording counts too.
-# A refusal is about the case: production would meet it as well.
-_REFUSAL = re.compile(
-    r"content_filter|content_?policy_?violation|ResponsibleAIPolicyViolation|invalid_prompt"
-    r"|content (management|filtering) policy|PROHIBITED_CONTENT"
-    r"|context_length_exceeded|ContextWindowExceeded|exceed_context_size|prompt is too long"
-    r"|maximum context length|context length is only|(exceeds|greater than) the context"
-    r"|context the overflows|input tokens? (count .* )?exceeds?",
-    re.IGNORECASE,
-)
-_BAD_KEY = re.compile(
-    r"API_KEY_INVALID|valid API key|API key (not valid|expired)"
-    r"|insufficient_quota|credit balance is too low|enforced_spend_limit_reached"
-)
 _JSON_MODE = re.compile(r"response_format|json_object|json_schema|output_config")
-_RETRY_DELAY = re.compile(r'"retryDelay": "([0-9]+(\.[0-9]+)?)s"')
 
 
 def failed_request(response: http.Response, endpoint: EndpointOptions, model: str) -> Completion:
@@ -36,19 +22,19 @@ def failed_request(response: http.Response, endpoint: EndpointOptions, model: st
     error_text = json.dumps(value_at(body, "error") or body)
     code = endpoint.without_key(value_at(body, "error.code"))
     shown = f"HTTP {status}" + (f" ({code})" if _CODE.fullmatch(code) else "")
-    if status in (401, 402, 403) or _BAD_KEY.search(error_text):
+    meaning = meaning_of(status, error_text)
+    if meaning is Meaning.BAD_KEY:
         state = "and its quota" if endpoint.key else "which is not set"
         fix = f"Check the key in {quote(endpoint.key_variable)}, {state}."
         raise GateError(f"The endpoint refused the key: {shown}.", fix)
-    if status in (404, 405) or 300 <= status < 400:
+    if meaning is Meaning.NOT_FOUND:
         fix = (
             f"Check `--api`, that the base URL ends as in `/v1`, and that it serves {quote(model)}."
         )
         raise GateError(f"The endpoint has no such path or model: {shown}.", fix)
-    if http.is_transient(status):
-        delay = _RETRY_DELAY.search(error_text)
-        raise http.Transient(shown, float(delay[1]) if delay else response.retry_after)
-    if _REFUSAL.search(error_text):
+    if meaning is Meaning.OUTAGE:
+        raise http.Transient(shown, retry_delay(error_text) or response.retry_after)
+    if meaning is Meaning.REFUSAL:
         return Completion(failure="refused")
     if status == 200:  # Some gateways report an outage so.
         raise http.Transient("the endpoint reported an error")

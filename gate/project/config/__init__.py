@@ -4,7 +4,6 @@ from gate.project.config.judge import CurrentJudge, Stamps
 from gate.project.config.load import DEFAULT_CONFIG, load_config, open_config
 from gate.project.config.model import Config, Dimension, JudgeSettings, Kind, Pointer
 from gate.project.config.scale import Scale
-from gate.project.config.subject import Subject, subjects
 
 __all__ = [
     "DEFAULT_CONFIG",
@@ -16,8 +15,6 @@ __all__ = [
     "Pointer",
     "Scale",
     "Stamps",
-    "Subject",
     "load_config",
     "open_config",
-    "subjects",
 ]

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 from gate.errors import GateError
@@ -22,10 +22,12 @@ from gate.project.formats.table import column_name
 from gate.project.formats.yaml_text import Document, KeyPath
 from gate.project.names import fold, locale_tag, rater_name
 from gate.project.schema import dotted, known_columns
+from gate.project.source.interface import is_covered
 from gate.support.display import quote, quote_all
 
 _MODEL_KEYS = ("model", "provider", "params")
-_JUDGE_KEYS = (*_MODEL_KEYS, "call", "code", "check_fallbacks")
+_TRACKING_KEYS = ("track", "ignore")
+_JUDGE_KEYS = (*_MODEL_KEYS, *_TRACKING_KEYS, "call", "code", "check_fallbacks")
 CORRECT_IT = "Correct the config; docs/config.md describes every key."
 
 
@@ -82,10 +84,10 @@ class Builder:
 
     def _guard(self) -> GuardSettings:
         given = self._value("guard")
-        # A guard that names its own model takes nothing from the main judge.
+        # A guard that names its own model takes only the tracking from the main judge.
         inherited = () if "model" in given.get("judge", ()) else _MODEL_KEYS
         return GuardSettings(
-            judge=self._own_judge(inherited, "guard", "judge"),
+            judge=self._own_judge((*inherited, *_TRACKING_KEYS), "guard", "judge"),
             threshold=float(given.get("threshold", 0.1)),
             timeout=float(given.get("timeout", 3)),
             prompt=self._pointer("guard", "prompt"),
@@ -106,15 +108,28 @@ class Builder:
         """`sections` says which part of the config each key is read from."""
         at = {key: (*section, key) for key, section in sections.items()}
         model, provider = (self._setting(*at[key]) for key in ("model", "provider"))
-        return JudgeSettings(
+        settings = JudgeSettings(
             model=model,
             provider=provider if isinstance(provider, Pointer) else next(iter(provider), None),
             params=self._params(*at["params"]),
             call=self._call(*at["call"]),
             code=tuple(map(self._file, self._texts(*at["code"]))),
             check_fallbacks=bool(self._value(*at["check_fallbacks"])),
+            track=bool(self._value(*at["track"])),
+            ignore=tuple(map(self._ignored, self._texts(*at["ignore"]))),
             paths=at,
         )
+        call = settings.call
+        files = [call.file] if isinstance(call, Function) else map(self._file, call or ())
+        for file, pattern in product(files, settings.ignore):
+            if posixpath.splitext(file)[1] and is_covered(file, pattern):
+                problem = f"covers {quote(file)}, and the file of `call` cannot be ignored"
+                raise self._error(problem, *at["ignore"])
+        return settings
+
+    def _ignored(self, text: str) -> str:
+        file, mark, key = text.partition("#")
+        return self._file(file) + mark + key
 
     def _params(self, *at: str) -> Pointer | dict[str, Any] | None:
         params = self._value(*at)

@@ -1,18 +1,23 @@
 """The judge's own code: the files that `call` names, and those in `code`."""
 
-import codecs
 import posixpath
 from collections.abc import Collection
 from contextlib import suppress
 
 from gate.errors import GateError, placed
 from gate.project.config.model import Command, Config, Function, JudgeSettings
+from gate.project.formats.text import plain_bytes
 from gate.project.source import Source
 from gate.support.display import quote
 
 
 def code_files(source: Source, config: Config, settings: JudgeSettings) -> dict[str, bytes]:
-    """Each file's content, with LF line ends and no BOM."""
+    paths = code_paths(source, config, settings)
+    with placed(config.at(*settings.paths["call"])):
+        return {path: plain_bytes(source.read(path)) for path in paths}
+
+
+def code_paths(source: Source, config: Config, settings: JudgeSettings) -> list[str]:
     paths: list[str] = []
     if isinstance(settings.call, Function):
         paths.append(settings.call.file)
@@ -26,8 +31,7 @@ def code_files(source: Source, config: Config, settings: JudgeSettings) -> dict[
             fix = "Name files that git keeps, or a folder's as in `app/**`, relative to the config."
             raise GateError(f"{quote(pattern)} in `code` matches no file.", fix, *at)
         paths += matches
-    with placed(config.at(*settings.paths["call"])):
-        return {path: _plain(source.read(path)) for path in paths}
+    return paths
 
 
 def call_words(config: Config, settings: JudgeSettings, files: Collection[str]) -> list[str]:
@@ -58,7 +62,3 @@ def _kept_in_git(source: Source, paths: list[str]) -> list[str]:
     """Leave out what git ignores: build products would give each machine its own stamp."""
     ignored = source.ignored(paths)
     return [path for path in paths if path not in ignored and "__pycache__" not in path.split("/")]
-
-
-def _plain(data: bytes) -> bytes:
-    return data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")

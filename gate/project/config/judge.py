@@ -1,6 +1,7 @@
 """Today's judge: the model, provider, params, rubric and code that the application runs."""
 
 import hashlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -25,17 +26,27 @@ class Stamps(NamedTuple):
     code: str = ""
 
 
+class Altered(NamedTuple):
+    """A file or a setting that is not as a judge found it."""
+
+    name: str
+    how: str  # such as "changed" or "is gone"
+    at: Location
+
+
 @dataclass(frozen=True)
 class CurrentJudge:
     stamps: Stamps
     settings: JudgeSettings = field(repr=False)
     params: Any = field(default=None, repr=False)
     rubric: str = field(default="", repr=False)
+    rubric_pointer: Pointer | None = field(default=None, repr=False)
     # Where each stamp is set.
     locations: dict[str, Location] = field(default_factory=dict)
     # For a stamp that is made of several params or files: each one's value, and where it is.
     parts: dict[str, dict[str, Location]] = field(default_factory=dict, repr=False)
-    # The hashes of the same rubric and params with their accents decomposed, which count too.
+    # Hashes that count too: of the same rubric and params with their accents decomposed, and of
+    # every entry of the lock that matches.
     other_hashes: frozenset[str] = frozenset()
     # The judges that answer when this one cannot. Only the first of a chain has them.
     fallbacks: tuple["CurrentJudge", ...] = ()
@@ -44,6 +55,8 @@ class CurrentJudge:
     is_head: bool = True
     # The rubric and the code, in which a labelled case may be quoted.
     wording: str = field(default="", repr=False)
+    # For each entry of the lock that does not match, what has changed since it was written.
+    changes: Mapping[str, Sequence[Altered]] = field(default_factory=dict, repr=False)
 
     def unmet_by(self, stamps: Stamps) -> tuple[str, ...]:
         """The stamps that this judge names and these do not equal."""
@@ -52,6 +65,9 @@ class CurrentJudge:
             for name, wanted, got in zip(Stamps._fields, self.stamps, stamps, strict=True)
             if wanted and fold(wanted) != fold(got) and got not in self.other_hashes
         )
+
+    def has_code(self, stamp: str) -> bool:
+        return stamp == self.stamps.code or stamp in self.other_hashes
 
     def is_another_of_its_chain(self, served_model: str) -> bool:
         is_own = is_release_of(served_model, self.stamps.model)
@@ -100,12 +116,13 @@ def _resolve(
     members = read_chain(pointers, config, settings)
     text, rubric_at = _rubric(pointers, rubric, declared) if rubric else ("", declared)
     rubric_hashes = digests(text) if text else ("",)
-    contents = code_files(source, config, settings)
+    # A tracked judge gets its code stamp from the lock, which production must not need.
+    contents = {} if settings.is_tracked else code_files(source, config, settings)
     files = {path: hashlib.sha256(data).hexdigest() for path, data in contents.items()}
     wording = "\n".join([text, *(data.decode(errors="replace") for data in contents.values())])
     code = (
         digests([*sorted(set(files.values())), *call_words(config, settings, files)])[0]
-        if settings.call or settings.code
+        if (settings.call or settings.code) and not settings.is_tracked
         else ""
     )
     code_at = config.at(*settings.paths["code" if settings.code else "call"])
@@ -119,10 +136,11 @@ def _resolve(
                 settings,
                 member.params,
                 text,
+                rubric,
                 member.locations | shared,
                 {
                     "params": member.param_places,
-                    "code": {h: Location(p, 1) for p, h in files.items()},
+                    "code": {f"{p} {h}": Location(p, 1) for p, h in files.items()},
                 },
                 frozenset(rubric_hashes[1:] + params_hashes[1:]),
                 others=tuple(other.model for other in members if other is not member),

@@ -65,8 +65,15 @@ class JudgeSettings:
     call: Function | Command | None = None
     code: tuple[str, ...] = ()  # paths from the top of the repository
     check_fallbacks: bool = False
+    track: bool = False
+    ignore: tuple[str, ...] = ()  # likewise, each perhaps with a `#key`
     # Where the config has each key, such as ("dimensions", "tone", "judge", "model").
     paths: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
+
+    @property
+    def is_tracked(self) -> bool:
+        """An endpoint reads no file, so there is nothing to track without a `call`."""
+        return self.track and self.call is not None
 
 
 @dataclass(frozen=True)
@@ -137,6 +144,10 @@ class Config:
     @property
     def folder(self) -> str:
         return posixpath.dirname(self.path)
+
+    @property
+    def lock_path(self) -> str:
+        return f"{posixpath.splitext(self.path)[0]}.lock"
 
     @property
     def has_safety(self) -> bool:

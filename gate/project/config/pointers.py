@@ -27,6 +27,9 @@ class Pointers:
     def has(self, pointer: Pointer) -> bool:
         return pointer.key is None or self._open(pointer).get(pointer.key) is not None
 
+    def is_mapping(self, pointer: Pointer) -> bool:
+        return isinstance(self._open(pointer).peek(pointer.key or ""), dict)
+
     def chain(self, pointer: Pointer, declared: Location) -> list[Pointer]:
         """One pointer for each entry, if this one points to a list. Otherwise the pointer alone."""
         if pointer.key is None:

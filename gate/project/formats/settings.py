@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial, reduce
 from itertools import islice
 from pathlib import PurePosixPath
@@ -43,6 +43,9 @@ class Settings:
         self._merged = reduce(
             _merge, (each.value for each in self._layers if each.value is not None), None
         )
+
+    def peek(self, key: str) -> Any:
+        return value_at(self._merged, key)
 
     def get(self, key: str) -> Found | None:
         self._require_agreement(key)
@@ -105,6 +108,32 @@ class Settings:
         size = len(entries) if isinstance(entries, list) else 0
         self._require_agreement(".".join(steps[:at]))
         return [".".join([*steps[:at], str(n), *steps[at + 1 :]]) for n in range(size)] or [key]
+
+
+def has_keys(path: str) -> bool:
+    return path.lower().endswith((".yml", ".yaml", ".json", ".toml")) or _is_dotenv(path)
+
+
+def leaves(text: str, path: str) -> Iterator[tuple[str, str]]:
+    """Every dotted key of one file, in order, with its value and any custom tag as text."""
+
+    def walk(layer: _Layer, value: Any, at: KeyPath) -> Iterator[tuple[str, str]]:
+        tag = layer.yaml.custom_tags.get(at, "") if layer.yaml else ""
+        is_parent = isinstance(value, dict | list) and len(value) > 0
+        if tag or not is_parent:
+            yield ".".join(map(str, at)), tag + ("" if is_parent else ascii(value))
+        if is_parent:
+            for step, child in value.items() if isinstance(value, dict) else enumerate(value):
+                yield from walk(layer, child, (*at, step))
+
+    if _is_dotenv(path):
+        from dotenv.parser import parse_stream
+
+        yield from ((b.key, ascii(b.value)) for b in parse_stream(io.StringIO(text)) if b.key)
+        return
+    for number, layer in enumerate(_layers(text, path, "")):
+        if layer.value is not None:
+            yield from ((key, f"{number} {value}") for key, value in walk(layer, layer.value, ()))
 
 
 def _layers(text: str, path: str, key: str) -> list[_Layer]:

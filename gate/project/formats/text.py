@@ -12,9 +12,7 @@ _CONFLICT_MARKERS = (b"<<<<<<< ", b">>>>>>> ")
 
 def clean(data: bytes, path: str) -> bytes:
     """Valid UTF-8 with LF line ends and no BOM, or the reason why the file is not that."""
-    data = data.removeprefix(codecs.BOM_UTF8)
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    data = plain_bytes(data)
     if not data or data.isspace():
         raise NothingThere("The file is empty.", "Restore its content, or remove it.", path, 1)
     if len(data) > limits.FILE_LINES and data.count(b"\n") > limits.FILE_LINES:
@@ -36,6 +34,12 @@ def clean(data: bytes, path: str) -> bytes:
             fix = "Finish the merge. In a score file, `calibration-gate score --all` does that."
             raise UnfinishedMerge(message, fix, path, _line_at(data, offset))
     return data
+
+
+def plain_bytes(data: bytes) -> bytes:
+    """With LF line ends and no BOM, as every checkout would have it."""
+    data = data.removeprefix(codecs.BOM_UTF8)
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
 def decode(data: bytes, path: str) -> str:

@@ -1,7 +1,9 @@
 """Read-only git plumbing."""
 
+import io
 import os
 import subprocess
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,9 +22,9 @@ class Git(NamedTuple):
             (cls(top) for top in (folder, *folder.parents) if (top / ".git").exists()), None
         )
 
-    def run(self, *arguments: str, no_match: int = 0) -> bytes:
+    def run(self, *arguments: str, no_match: int = 0, given: bytes = b"") -> bytes:
         """`no_match` is the exit code by which this command says that it found nothing."""
-        result = self._call(arguments)
+        result = self._call(arguments, given)
         # A search skips an object that it cannot read, and says so on stderr alone.
         is_incomplete = no_match and b"error: " in result.stderr
         if result.returncode not in (0, no_match) or is_incomplete:
@@ -65,12 +67,30 @@ class Git(NamedTuple):
         header = self.run("cat-file", "commit", commit).split(b"\n\n")[0] if commit else b""
         return [line[7:].decode() for line in header.splitlines() if line.startswith(b"parent ")]
 
+    def blobs(self, names: Sequence[str]) -> dict[str, bytes]:
+        """The content of those that this clone has, by their id or as `COMMIT:PATH`."""
+        asked = os.fsencode("".join(f"{name}\n" for name in names))
+        answers, found = io.BytesIO(self._call(("cat-file", "--batch"), asked).stdout), {}
+        for name in names:
+            size = answers.readline().rpartition(b" ")[2].strip()
+            if size.isdigit():
+                found[name] = answers.read(int(size) + 1)[:-1]
+        return found
+
+    def would_ignore(self, paths: Iterable[str]) -> set[str]:
+        """Those that a rule of `.gitignore` covers, whether or not they exist or are tracked."""
+        asked = os.fsencode("".join(f"./{path}\0" for path in paths))
+        found = self.run("check-ignore", "--no-index", "--stdin", "-z", no_match=1, given=asked)
+        return {path.removeprefix("./") for path in os.fsdecode(found).split("\0")[:-1]}
+
     def merge_base(self, ref: str) -> str | None:
         commit = self.commit(ref)
         found = self.run("merge-base", "HEAD", commit, no_match=1) if commit else b""
         return found.decode().strip() or None
 
-    def _call(self, arguments: tuple[str, ...]) -> "subprocess.CompletedProcess[bytes]":
+    def _call(
+        self, arguments: tuple[str, ...], given: bytes = b""
+    ) -> "subprocess.CompletedProcess[bytes]":
         # In a container the checkout belongs to another user. Trusting it is safe because
         # fsmonitor is off, and none of the plumbing used here runs hooks or filters.
         options = ["-c", f"safe.directory={self.root}", "-c", "core.fsmonitor=false"]
@@ -79,7 +99,7 @@ class Git(NamedTuple):
                 ["git", *options, *arguments],
                 cwd=self.root,
                 env={**os.environ, **_ENVIRONMENT},
-                stdin=subprocess.DEVNULL,
+                input=given,
                 capture_output=True,
                 check=False,
             )

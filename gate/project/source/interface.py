@@ -4,7 +4,8 @@ import hashlib
 import posixpath
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from gate.errors import GateError, NothingThere
@@ -41,6 +42,21 @@ class Source(ABC):
     def ignored(self, paths: Sequence[str]) -> set[str]:
         """Those of the paths that git is told not to keep."""
         return set()
+
+    @abstractmethod
+    def kept(self) -> list[str]:
+        """Every file that git keeps, or would keep once it is added."""
+
+    def peek_all(self, paths: Iterable[str]) -> dict[str, bytes]:
+        """The content of those that can be read."""
+        contents = {}
+        for path in paths:
+            with suppress(GateError):
+                contents[path] = self.peek(path)
+        return contents
+
+    def names(self, folder: str) -> list[str]:
+        return self._names(self.resolve(folder or "."))
 
     def read(self, path: str) -> bytes:
         """The content, whose hash is noted for the report."""
@@ -110,6 +126,20 @@ class Source(ABC):
         folder, name = posixpath.split(path)
         real, holder = self.resolve(path), self.resolve(folder or ".")
         return real != self.join(holder, name) and not self._names(real)
+
+
+def is_covered(path: str, pattern: str) -> bool:
+    """Whether a path or glob names this path, or a folder above it."""
+
+    def matches(parts: list[str], wanted: list[str]) -> bool:
+        if not wanted or not parts:
+            return not wanted
+        if wanted[0] == "**":
+            return matches(parts, wanted[1:]) or matches(parts[1:], wanted)
+        is_same = parts[0] == wanted[0] or fnmatchcase(parts[0], wanted[0])
+        return is_same and matches(parts[1:], wanted[1:])
+
+    return matches(path.split("/"), pattern.split("/"))
 
 
 def confine(path: str, real: str) -> str:

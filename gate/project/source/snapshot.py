@@ -5,6 +5,7 @@ import os
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -33,6 +34,7 @@ class Snapshot(Source):
         super().__init__(git)
         self._git = git
         self._commit = commit
+        self._blobs: dict[str, bytes] = {}  # by id
         listing = ("ls-tree", "-r", "-z", commit) if commit else ("ls-files", "--stage", "-z")
         self.entries: dict[str, GitObject] = {}
         for record in os.fsdecode(git.run(*listing)).split("\0")[:-1]:
@@ -56,6 +58,17 @@ class Snapshot(Source):
 
     def exists(self, path: str) -> bool:
         return self._is_regular(self.resolve(path))
+
+    def kept(self) -> list[str]:
+        return list(self.entries)
+
+    def peek_all(self, paths: Iterable[str]) -> dict[str, bytes]:
+        """One call of git fetches them all."""
+        paths = list(paths)
+        ids = {self.entries[path].oid for path in paths if self._is_regular(path)}
+        if missing := sorted(ids - self._blobs.keys()):
+            self._blobs.update(self._git.blobs(missing))
+        return super().peek_all(paths)
 
     def containing(self, *words: str) -> list[str]:
         """The files that hold all of these words."""
@@ -97,6 +110,8 @@ class Snapshot(Source):
     def _size(self, real: str) -> int | None:
         if not self._is_regular(real):
             return None
+        if (blob := self._blobs.get(self.entries[real].oid)) is not None:
+            return len(blob)
         return int(self._git.run("cat-file", "-s", self.entries[real].oid))
 
     def _content(self, real: str) -> bytes:
@@ -125,7 +140,8 @@ class Snapshot(Source):
         )
 
     def _blob(self, real: str) -> bytes:
-        return self._git.run("cat-file", "blob", self.entries[real].oid)
+        oid = self.entries[real].oid
+        return self._blobs[oid] if oid in self._blobs else self._git.run("cat-file", "blob", oid)
 
     def _names(self, real: str) -> list[str]:
         return list(self._folders.get(real, ()))

@@ -1,13 +1,20 @@
 """The files on disk."""
 
 import os
-from collections.abc import Sequence
+import posixpath
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from stat import S_ISREG
 
 from gate.errors import GateError
 from gate.project.source.git import Git
 from gate.project.source.interface import Source, confine
+from gate.support import limits
 from gate.support.display import quote
+
+_LITTER = {"__pycache__", ".calibration-gate"}
 
 
 class WorkTree(Source):
@@ -47,6 +54,31 @@ class WorkTree(Source):
         listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--")
         found = self.git.run(*listing, *(f":(literal){path}" for path in paths))
         return set(os.fsdecode(found).split("\0"))
+
+    def kept(self) -> list[str]:
+        if self.git is None:
+            files = (path.relative_to(self.root) for path in self.root.rglob("*") if path.is_file())
+            return [path.as_posix() for path in files if _LITTER.isdisjoint(path.parts)]
+        listing = self.git.run("ls-files", "-zt", "-cod", "--exclude-standard")
+        states = [(line[0], line[2:]) for line in os.fsdecode(listing).split("\0")[:-1]]
+        deleted = {path for state, path in states if state == "R"}
+        paths = {path.rstrip("/") for _, path in states} - deleted
+        return sorted(path for path in paths if "__pycache__" not in path)
+
+    def peek_all(self, paths: Iterable[str]) -> dict[str, bytes]:
+        """Resolving a path takes longer than reading a module, so each folder is resolved once."""
+        contents, others, resolve = {}, [], cache(self.resolve)
+        for path in paths:
+            folder, name = posixpath.split(path)
+            with suppress(GateError, OSError, ValueError):
+                file = f"{self.root}/{resolve(folder or '.')}/{name}"
+                status = os.lstat(file)
+                if S_ISREG(status.st_mode) and status.st_size <= limits.FILE_BYTES:
+                    with open(file, "rb", buffering=0) as stream:  # noqa: PTH123 - twice as fast
+                        contents[path] = stream.readall()
+                else:
+                    others.append(path)
+        return contents | super().peek_all(others)
 
     def _may_be_folder(self, link: str) -> bool:
         return not (self.root / link).is_file()

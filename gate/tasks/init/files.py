@@ -22,9 +22,9 @@ from gate.support.bundled import bundled_text
 from gate.support.display import constant
 from gate.support.templating import templates
 from gate.tasks.init.draft import Draft, InitOptions
-from gate.tasks.init.imports import imported_files
 from gate.tasks.init.proposal import ProposedDimension, propose_locales
 from gate.tasks.init.steps import next_steps
+from gate.tasks.init.tracking import sources_beside, transport_settings
 
 _SCHEMA = "calibration/config.schema.json"
 _WORKFLOW = ".github/workflows/calibration-gate.yml"
@@ -44,7 +44,7 @@ def scaffold(options: InitOptions) -> tuple[dict[Path, str], list[str]]:
         return {options.config: "", **files}, ["Run `calibration-gate check`."]
 
     draft = Draft(options, tree)
-    files[options.config] = _config_text(draft, top)
+    files[options.config] = _config_text(draft)
     _require_loadable(options.config, files[options.config])
     files[folder / _SCHEMA] = bundled_text("schemas/config.schema.json")
     if draft.needs_label_template:
@@ -55,11 +55,10 @@ def scaffold(options: InitOptions) -> tuple[dict[Path, str], list[str]]:
     return files, list(next_steps(draft, workflow))
 
 
-def _config_text(draft: Draft, top: Path) -> str:
+def _config_text(draft: Draft) -> str:
     options, folder = draft.options, draft.options.config.parent
-    layers = [_relative(path, folder) for path in options.settings]
-    judge_file = (options.call or "").rpartition(":")[0]
-    code = imported_files(folder / judge_file, top) if judge_file.endswith(".py") else []
+    layers = [str(_relative(path, folder)) for path in options.settings]
+    call = _call(options.call) if options.call else None
     return _render(
         "config.yml",
         schema=_SCHEMA,
@@ -67,8 +66,9 @@ def _config_text(draft: Draft, top: Path) -> str:
         settings=layers[0] if len(layers) == 1 else layers,
         key=draft.key,
         has_fallbacks=draft.has_fallbacks,
-        call=options.call and _call(options.call),
-        code=[_relative(path, folder) for path in code],
+        call=call,
+        code=sources_beside(folder, call) if isinstance(call, list) else [],
+        ignore=transport_settings(folder, layers),
         locales=draft.locales(),
         # Naming a rater that the labels have already would change what they say.
         adjudicates=all(rater_name(row.get("rater")) != "consensus" for row in draft.labels),

@@ -28,10 +28,8 @@ def _config_steps(draft: Draft) -> Iterator[str]:
     if guessed := [each.name for each in safety if not each.is_critical_known]:
         yield f"Check `critical` on {quote_all(guessed)}: it is a guess."
     yield "In the config, check each dimension's `safety`, `critical` and `min_recall`."
-    yield (
-        "Name in `judge.params` and `judge.code` whatever else shapes the judge's answer. The "
-        "gate notices a change only to what the config names."
-    )
+    if not draft.options.call:
+        yield "Point `judge.params` at the request's parameters, or a change to them goes unseen."
     if any(not row.get("origin") for row in draft.labels):
         yield "The config says that people wrote the labels. If not, change `label_origin`."
 

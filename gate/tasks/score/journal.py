@@ -13,6 +13,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from gate.project.formats.rows import Row
+from gate.project.lock.entry import Entry
 
 
 class CallState(Enum):
@@ -33,6 +34,7 @@ class Note:
     is_redo: bool = False
     row: Row | None = None  # the answer, until it is stored
     held_after: str | None = None  # the call's fingerprint once the answer was stored
+    entry: Entry | None = None  # what a tracked judge had read when it answered
 
     def state(self, fingerprint: str) -> CallState:
         """Given the call's fingerprint in the score files as they are now."""
@@ -44,36 +46,51 @@ class Note:
 
 
 class Journal:
-    """Notes by the key of their call. Of two lines with one key, the later one counts."""
+    """Notes by the key of their call. Of two lines with one key, the later one counts.
+
+    Many notes share an entry, so that has a line of its own, and they name it by its stamp.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._lock = threading.Lock()
+        self._written: set[str] = set()
 
     def read(self) -> dict[str, Note]:
-        notes = {}
+        notes: dict[str, Note] = {}
+        entries: dict[str | None, Entry | None] = {None: None}
         with self._lock, suppress(FileNotFoundError):
             for line in self._path.read_bytes().splitlines():
                 # A killed run may leave half a line. That call is made again.
-                with suppress(ValueError, TypeError):
-                    key, note = json.loads(line)
-                    notes[key] = Note(**note)
+                with suppress(ValueError, TypeError, KeyError):
+                    key, parts = json.loads(line)
+                    if "call" in parts:
+                        entries[key] = Entry(**parts)
+                    else:
+                        notes[key] = Note(**parts | {"entry": entries[parts.get("entry")]})
         return notes
 
     def add(self, notes: Mapping[str, Note]) -> None:
         with self._lock, self._path.open("a", encoding="utf-8") as file:
-            file.write(_lines(notes))
+            file.write(self._lines(notes))
 
     def keep_only(self, notes: Mapping[str, Note]) -> None:
         with self._lock:
+            self._written.clear()
             if notes:
                 draft = self._path.with_suffix(".draft")
-                draft.write_text(_lines(notes), encoding="utf-8")
+                draft.write_text(self._lines(notes), encoding="utf-8")
                 draft.replace(self._path)
             else:
                 self._path.unlink(missing_ok=True)
 
-
-def _lines(notes: Mapping[str, Note]) -> str:
-    # The line break comes first, in case a killed run left the last line unfinished.
-    return "".join(f"\n{json.dumps([key, vars(note)])}" for key, note in notes.items())
+    def _lines(self, notes: Mapping[str, Note]) -> str:
+        lines = []
+        for key, note in notes.items():
+            entry = note.entry
+            if entry and entry.stamp not in self._written:
+                self._written.add(entry.stamp)
+                lines.append([entry.stamp, entry.as_json()])
+            lines.append([key, vars(note) | {"entry": entry and entry.stamp}])
+        # The line break comes first, in case a killed run left the last line unfinished.
+        return "".join(f"\n{json.dumps(line)}" for line in lines)

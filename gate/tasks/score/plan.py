@@ -58,8 +58,10 @@ class Call:
 
     @cached_property
     def key(self) -> str:
-        """Names the item, the run and every stamp."""
+        """Names the item, the run and every stamp. A tracked judge's code is known only later."""
         row = self.row(Answer())
+        if self.question.judge.settings.is_tracked:
+            row["code_sha256"] = str(self.question.judge.settings.call)
         return digests({name: row[name] for name in row if name not in ANSWER_COLUMNS})[0]
 
     @property

@@ -12,15 +12,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gate.engine.evidence import Evidence
-from gate.judges.choice import JudgeOptions, asker
+from gate.judges.choice import JudgeOptions
 from gate.judges.question import Answer
-from gate.project.config import open_config, subjects
+from gate.project.config import open_config
 from gate.project.formats.rows import Row
+from gate.project.lock.tracker import Tracker
 from gate.project.records.store import Writer, put_scores, writing
 from gate.project.score_row import utc_time
 from gate.project.source.private import locked, private_folder
+from gate.project.subject import subjects
 from gate.tasks.score.journal import CallState, Journal, Note
+from gate.tasks.score.lock_keeping import LockKeeper, fullest
 from gate.tasks.score.plan import Call, calls_for
+from gate.tasks.score.recording import Recorder
 from gate.tasks.score.selection import evidence_to_ask, require_committed_labels
 from gate.tasks.score.workers import Pace, Tally, Watcher, Workers
 
@@ -44,6 +48,9 @@ class RunSummary:
     scored: int = 0
     failures: Counter[str] = field(default_factory=Counter)
     files: set[str] = field(default_factory=set)
+    read: set[str] = field(default_factory=set)  # by tracked judges
+    newly_read: set[str] = field(default_factory=set)
+    has_changed_lock: bool = False
 
 
 class Session:
@@ -69,11 +76,19 @@ class Session:
             if self._options.redo_all:
                 with writing(self._tree, self._config.folder, self._config) as writer:
                     writer.keep_both_sides()
+            self._mend_lock()
             try:
                 yield
             finally:
                 if self._is_planned:  # Only the plan shows that the files are safe to write to.
                     self._store()
+                    self._mend_lock()
+
+    def _mend_lock(self) -> None:
+        with writing(self._tree, self._config.folder, self._config):
+            keeper = LockKeeper(self._tree, self._config)
+            keeper.mend()
+        self.summary.has_changed_lock |= keeper.is_changed
 
     def plan(self) -> list[Call]:
         """The calls to make. It writes nothing."""
@@ -82,7 +97,7 @@ class Session:
             require_committed_labels(self._tree, self._config, each)
         every = _calls(evidence)
         notes = {} if self._options.discard_journal else self._journal.read()
-        states = _states(every, notes)
+        states = self._states(every, notes)
         totals = Counter(states.values())
         answered, to_redo = totals[CallState.ANSWERED], totals[CallState.TO_REDO]
         self.summary.failed_before = sum(each.failures for each in evidence)
@@ -111,18 +126,20 @@ class Session:
     def run(
         self, calls: Sequence[Call], options: JudgeOptions, pace: Pace, watcher: Watcher
     ) -> Tally:
-        ask = asker(self._tree, self._config, (call.question for call in calls), options)
+        recorder = Recorder(self._tree, self._config, (call.question for call in calls))
 
         def note(call: Call, row: Row | None = None) -> Note:
-            return Note(call.fingerprint, is_redo=call.is_answered, row=row)
+            entry = recorder.entries.get(call.question.dimension) if row else None
+            return Note(call.fingerprint, is_redo=call.is_answered, row=row, entry=entry)
 
         def record(call: Call, answer: Answer) -> None:
             self._journal.add({call.key: note(call, call.row(answer) | {"scored_at": utc_time()})})
 
         # The redos are noted first, so that an interrupted `--all` knows which are left.
-        self._journal.add({call.key: note(call) for call in calls if call.is_answered})
-        workers = Workers(ask, record, pace, watcher)
-        workers.run(calls)
+        with recorder.asking(options) as ask:
+            self._journal.add({call.key: note(call) for call in calls if call.is_answered})
+            workers = Workers(ask, record, pace, watcher)
+            workers.run(calls)
         return workers.tally
 
     def _store(self) -> None:
@@ -135,12 +152,10 @@ class Session:
         self._tree, self._config = open_config(self._config_path)
         with writing(self._tree, self._config.folder, self._config) as writer:
             evidence = self._evidence()
-            states = _states(_calls(evidence), notes)
-            rows = {
-                key: row
-                for key, state in states.items()
-                if state is CallState.ANSWERED and (row := notes[key].row)
-            }
+            calls = _calls(evidence)
+            states = self._states(calls, notes)
+            answered = [call for call in calls if states.get(call.key) is CallState.ANSWERED]
+            rows = self._stamped_rows(answered, notes)
             self._put(writer, evidence, rows.values())
         for_other_calls = {key: note for key, note in notes.items() if key not in states}
         self.summary.files.update(writer.changed)
@@ -151,6 +166,47 @@ class Session:
         redos = {} if is_finished else self._redo_notes(notes, stored=rows.keys())
         self._journal.keep_only(for_other_calls | redos)
 
+    def _states(self, calls: Iterable[Call], notes: Mapping[str, Note]) -> dict[str, CallState]:
+        """By key, for those of today's calls that the journal knows. A void answer is left out."""
+        tracker, states = Tracker(self._tree, self._config), {}
+        is_void: dict[tuple[str, str], bool] = {}
+        for call in calls if notes else ():
+            if (note := notes.get(call.key)) is None:
+                continue
+            version = (call.question.dimension, note.entry.stamp if note.entry else "")
+            if note.entry and version not in is_void:
+                counting = tracker.counting(call.question.judge)
+                is_void[version] = bool(tracker.today.changes(note.entry, counting))
+            if not is_void.get(version):
+                states[call.key] = note.state(call.fingerprint)
+        return states
+
+    def _stamped_rows(self, calls: Iterable[Call], notes: Mapping[str, Note]) -> dict[str, Row]:
+        """Their rows, by key. A tracked judge's name an entry, which this puts in the lock."""
+        rows, by_dimension = {}, defaultdict(list)
+        for call in calls:
+            rows[call.key] = dict(notes[call.key].row or {})
+            if entry := notes[call.key].entry:
+                by_dimension[call.question.dimension].append((call, entry))
+        tracker, keeper = Tracker(self._tree, self._config), LockKeeper(self._tree, self._config)
+        known = {path for entry in tracker.entries.values() for path in entry.paths}
+        for answers in by_dimension.values():
+            judge = answers[0][0].question.judge
+            new = {entry.stamp: entry for _, entry in answers}
+            old = [entry for stamp, entry in tracker.entries.items() if judge.has_code(stamp)]
+            offered = [*old, *sorted(new.values(), key=lambda entry: -entry.size)]
+            chosen = {stamp: fullest(entry, offered) for stamp, entry in new.items()}
+            keeper.add(chosen.values())
+            for call, entry in answers:
+                rows[call.key]["code_sha256"] = chosen[entry.stamp].stamp
+            read = {path for entry in new.values() for path in entry.paths}
+            self.summary.read.update(map(tracker.today.from_top, read))
+            self.summary.newly_read.update(
+                map(tracker.today.from_top, read - known if known else ())
+            )
+        self.summary.has_changed_lock |= keeper.is_changed
+        return rows
+
     def _redo_notes(self, notes: Mapping[str, Note], stored: Collection[str]) -> dict[str, Note]:
         """What an unfinished `--all` needs to resume: which scores it has replaced so far."""
         kept = {}
@@ -158,7 +214,9 @@ class Session:
             note = notes.get(call.key)
             if note and note.is_redo:
                 after = call.fingerprint if call.key in stored else None
-                kept[call.key] = replace(note, row=None, held_after=after) if note.row else note
+                kept[call.key] = (
+                    replace(note, row=None, entry=None, held_after=after) if note.row else note
+                )
         return kept
 
     def _put(self, writer: Writer, evidence: Iterable[Evidence], rows: Iterable[Row]) -> None:
@@ -167,12 +225,9 @@ class Session:
         for row in rows:
             by_kind[kinds[row["dimension"]]].append(row)
         # The configured judges and their fallbacks, even where `--model` asks another.
-        heads = [
-            s.judge for kind in set(kinds.values()) for s in subjects(self._tree, config, kind)
-        ]
-        configured = {judge.stamps for head in heads for judge in (head, *head.fallbacks)}
+        judges = {s.name: s.judge for kind in by_kind for s in subjects(self._tree, config, kind)}
         for kind, group in by_kind.items():
-            put_scores(writer, config.files(kind).scores, group, configured)
+            put_scores(writer, config.files(kind).scores, group, judges)
 
     def _evidence(self) -> list[Evidence]:
         options = self._options
@@ -183,8 +238,3 @@ class Session:
 
 def _calls(evidence: Iterable[Evidence]) -> list[Call]:
     return [call for each in evidence for call in calls_for(each)]
-
-
-def _states(calls: Iterable[Call], notes: Mapping[str, Note]) -> dict[str, CallState]:
-    """By key, for those of today's calls that the journal knows."""
-    return {c.key: notes[c.key].state(c.fingerprint) for c in calls if notes and c.key in notes}

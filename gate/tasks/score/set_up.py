@@ -1,4 +1,4 @@
-"""A judge's first few replies decide whether its set-up works, before more is spent on it."""
+"""Tells a set-up that is broken from a judge that fails, before more is spent or stored."""
 
 import threading
 from collections import Counter, defaultdict
@@ -15,8 +15,11 @@ from gate.tasks.score.plan import Call
 Answered = list[tuple[Call, Answer]]
 
 
+_IN_A_ROW = 8
+
+
 class BrokenSetUp(GateError):
-    """None of a judge's first replies could be read."""
+    """The judge fails whatever the case."""
 
 
 def is_unreadable(answer: Answer) -> bool:
@@ -67,6 +70,35 @@ class SetUpCheck:
         """For each judge that was asked too few times to tell, its unreadable replies."""
         with self._changed:
             return list(self._held.values())
+
+
+class RepeatedErrors:
+    """Holds back an exception's failures until it is clear that they are about their cases."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._held: Answered = []
+
+    def release(self, answered: Answered) -> Answered:
+        free: Answered = []
+        with self._lock:
+            for call, answer in answered:
+                if self._held and answer.failure != self._held[0][1].failure:
+                    free, self._held = free + self._held, []
+                (self._held if answer.failure.startswith("raised ") else free).append(
+                    (call, answer)
+                )
+                if len({(c.question.id, c.question.locale) for c, _ in self._held}) >= _IN_A_ROW:
+                    raise BrokenSetUp(
+                        f"Stopped: the judge {answer.failure} on {_IN_A_ROW} cases in a row, and "
+                        "none of those was stored.",
+                        "Mend that, and run this again to resume. If the judge cannot run in "
+                        "several threads, pass `--concurrency 1`.",
+                    )
+        return free
+
+    def rest(self) -> Answered:
+        return self._held
 
 
 def broken_set_up(replies: list[Answered]) -> BrokenSetUp:

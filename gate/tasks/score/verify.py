@@ -1,16 +1,18 @@
 """`verify`: ask the live judge about every labelled item, and write nothing."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 from gate.engine.evidence import Evidence
 from gate.engine.verify import Verification, verification
 from gate.errors import GateError
-from gate.judges.choice import JudgeOptions, asker
+from gate.judges.choice import JudgeOptions
 from gate.judges.question import Answer, Ask
 from gate.project.config import open_config
 from gate.project.config.scale import number
+from gate.project.lock.tracker import Tracker
 from gate.project.names import fold
 from gate.project.records import Score
 from gate.project.records.scores import Context
@@ -18,6 +20,7 @@ from gate.project.seals import Seal
 from gate.stats.sample import FAILED
 from gate.support.display import count
 from gate.tasks.score.plan import Call, calls_for
+from gate.tasks.score.recording import Recorder
 from gate.tasks.score.selection import evidence_to_ask
 from gate.tasks.score.workers import Pace, Watcher, Workers
 
@@ -29,9 +32,21 @@ class Verifier:
         self.calls = [call for each in self._evidence for call in calls_for(each)]
 
     def run(self, options: JudgeOptions, pace: Pace, watcher: Watcher) -> Verification:
-        ask = asker(self._tree, self._config, (call.question for call in self.calls), options)
-        scores = fresh_scores(self._evidence, ask, pace, watcher)
-        return verification(zip(self._evidence, scores, strict=True))
+        recorder = Recorder(self._tree, self._config, (call.question for call in self.calls))
+        with recorder.asking(options) as ask:
+            scores = fresh_scores(self._evidence, ask, pace, watcher)
+        result = verification(zip(self._evidence, scores, strict=True))
+        return replace(result, unrecorded_files=self._unrecorded(recorder))
+
+    def _unrecorded(self, recorder: Recorder) -> list[str]:
+        """The files that a live judge read, and that no matching entry of the lock has."""
+        tracker, read = Tracker(self._tree, self._config), set()
+        scored = [each for each in self._evidence if each.judge.parts["code"]]
+        for each in scored:
+            entry, counting = recorder.entries.get(each.subject.name), tracker.counting(each.judge)
+            paths = map(tracker.today.from_top, entry.paths if entry else ())
+            read |= {path for path in paths if not counting.is_ignored(path)}
+        return sorted(read - {at.file for e in scored for at in e.judge.parts["code"].values()})
 
 
 def fresh_scores(

@@ -9,13 +9,20 @@ from itertools import chain
 from queue import SimpleQueue
 
 from gate.errors import GateError
+from gate.judges.attribution import as_own, is_unconfirmed
 from gate.judges.command import CommandFailed
 from gate.judges.question import Answer, Ask, Question
 from gate.project.names import fold
 from gate.support import http
 from gate.support.display import quote
 from gate.tasks.score.plan import Call, batches
-from gate.tasks.score.set_up import SetUpCheck, broken_set_up, is_unreadable
+from gate.tasks.score.set_up import (
+    Answered,
+    RepeatedErrors,
+    SetUpCheck,
+    broken_set_up,
+    is_unreadable,
+)
 
 _LONGEST_WAIT = 300
 _UNANSWERED_IN_A_ROW = 8
@@ -42,6 +49,7 @@ class Tally:
     made: int = 0
     past_limit: int = 0  # scores that the limit left for a later run
     unanswered: Counter[str] = field(default_factory=Counter)
+    unconfirmed_models: set[str] = field(default_factory=set)  # that a command did not name
 
 
 class Workers:
@@ -53,6 +61,7 @@ class Workers:
         self._lock, self._stopped = threading.Lock(), threading.Event()
         self._set_up = SetUpCheck(pace.first_replies)
         self._unanswered_in_a_row = 0
+        self._repeated = RepeatedErrors()
 
     def run(self, calls: Sequence[Call]) -> None:
         """Record each answer as it arrives."""
@@ -62,7 +71,10 @@ class Workers:
         try:
             # Daemon threads, unlike an executor's, let Ctrl-C end the process during a hung call.
             for _ in range(threads):
-                threading.Thread(target=self._work, args=(pending, ended), daemon=True).start()
+                if self._pace.concurrency == 1:  # What the judge opened at import works only here.
+                    self._work(pending, ended)
+                else:
+                    threading.Thread(target=self._work, args=(pending, ended), daemon=True).start()
             for _ in range(threads):
                 if isinstance(error := ended.get(), SystemExit):
                     raise GateError("The judge called `sys.exit`.", "Make it return or raise.")
@@ -74,8 +86,13 @@ class Workers:
             # People pass a small `--limit` to learn whether the set-up works, so tell them.
             if self.tally.past_limit:
                 raise broken_set_up(replies)
-            for call, answer in chain(*replies):
-                self._record(call, answer)
+            self._keep(list(chain(*replies)))
+        for call, answer in self._repeated.rest():
+            self._record(call, answer)
+
+    def _keep(self, answered: Answered) -> None:
+        for call, answer in self._repeated.release(answered):
+            self._record(call, answer)
 
     def _work(self, pending: "deque[list[Call]]", ended: SimpleQueue[BaseException | None]) -> None:
         try:
@@ -120,8 +137,7 @@ class Workers:
         for call, answer in reply:
             if is_unreadable(answer):
                 self._watcher.unreadable(call, answer.reply or answer.failure)
-        for call, answer in self._set_up.release(stamps, reply):
-            self._record(call, answer)
+        self._keep(self._set_up.release(stamps, reply))
         return [call for call in batch if fold(call.question.dimension) not in answers]
 
     def _answers(self, question: Question) -> dict[str, Answer]:
@@ -131,18 +147,19 @@ class Workers:
             partial(self._ask, question), retries=self._pace.retries, longest_wait=_LONGEST_WAIT
         )
 
-        def is_own(answer: Answer) -> bool:
-            return fold(answer.model) in ("", fold(judge.stamps.model))
-
-        own = {
-            fold(name): answer
-            for name, answer in answers.items()
-            if is_own(answer) and not judge.is_another_of_its_chain(answer.served_model)
-        }
-        if fold(question.dimension) not in own:
+        own = {fold(name): mine for name, a in answers.items() if (mine := as_own(a, judge))}
+        if (answer := own.get(fold(question.dimension))) is None:
             other = answers[question.dimension]
-            name = other.served_model if is_own(other) else other.model
+            is_as_asked = fold(other.model) in ("", fold(judge.stamps.model))
+            name = other.served_model if is_as_asked else other.model
             raise http.Unanswered(f"{quote(name)} answered in place of {quote(judge.stamps.model)}")
+        if is_unconfirmed(answer, judge):
+            if judge.settings.track:
+                raise http.Unanswered(
+                    f"the command was asked for {quote(judge.stamps.model)}, and must use that "
+                    "model and print its name as `model` beside `score`"
+                )
+            self.tally.unconfirmed_models.add(judge.stamps.model)
         return own
 
     def _note_unanswered(self, call: Call, error: http.Unanswered) -> None:

@@ -1,12 +1,12 @@
 """Where a new score row goes, and which old ones it replaces."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from gate.errors import GateError
-from gate.project.config import Stamps
+from gate.project.config import CurrentJudge
 from gate.project.formats.row_file import RowFile, StoredRow
 from gate.project.formats.rows import Row
 from gate.project.names import fold, identifier, is_blank, locale_tag
@@ -33,18 +33,22 @@ class Place(NamedTuple):
 
 
 def put_scores(
-    writer: Writer, patterns: Sequence[str], rows: Iterable[Row], chain: Collection[Stamps] = ()
+    writer: Writer,
+    patterns: Sequence[str],
+    rows: Iterable[Row],
+    judges: Mapping[str, CurrentJudge] | None = None,
 ) -> None:
     """A row takes the place of the one that it supersedes, or goes beside its model's others.
 
     A row that comes without a seal gets its attempt and its seal here. No other row is ever sealed.
-    `chain` has the judges in use. One never displaces another, though they may share a model.
+    `judges` has those in use, by dimension. No judge of a chain displaces another.
     """
-    files = _ScoreFiles(writer, patterns)
+    in_use = _InUse(judges or {})
+    files = _ScoreFiles(writer, patterns, in_use)
     superseded: set[Place] = set()
     overwritten: set[Place] = set()
     for row in rows:
-        outdated = [old for old in files.places_of(row) if _supersedes(row, old.entry.row, chain)]
+        outdated = [old for old in files.places_of(row) if in_use.supersedes(row, old.entry.row)]
         superseded.update(outdated)
         same_run = [
             old
@@ -62,10 +66,35 @@ def put_scores(
     files.sort_again()
 
 
+class _InUse:
+    """Compares rows, knowing that one tracked judge may have several code stamps."""
+
+    def __init__(self, judges: Mapping[str, CurrentJudge]) -> None:
+        self._judges = {fold(name): judge for name, judge in judges.items()}
+        self._chains = {each.stamps for head in judges.values() for each in (head, *head.fallbacks)}
+
+    def supersedes(self, new: Row, old: Row) -> bool:
+        new, old = self._with_one_code(new), self._with_one_code(old)
+        if self._chains and stamps_of(old) in self._chains and stamps_of(old) != stamps_of(new):
+            return False
+        is_outdated = not _has_stamps_of(old, new) or run_of(new) == run_of(old)
+        return is_outdated and _is_same_locale(old, new)
+
+    def is_same_question(self, old: Row, new: Row) -> bool:
+        is_same_judge = _has_stamps_of(self._with_one_code(old), self._with_one_code(new))
+        return is_same_judge and run_of(old) == run_of(new) and _is_same_locale(old, new)
+
+    def _with_one_code(self, row: Row) -> Row:
+        judge = self._judges.get(fold(row.get("dimension")))
+        is_own = judge and judge.has_code(fold(row.get("code_sha256")))
+        return row | {"code_sha256": judge.stamps.code} if judge and is_own else row
+
+
 class _ScoreFiles:
     """The score files, with their rows as they stood before any new one was put in."""
 
-    def __init__(self, writer: Writer, patterns: Sequence[str]) -> None:
+    def __init__(self, writer: Writer, patterns: Sequence[str], in_use: _InUse) -> None:
+        self._in_use = in_use
         self._writer = writer
         self._patterns = patterns
         self._now = utc_time()
@@ -96,7 +125,10 @@ class _ScoreFiles:
         if replaced and not is_blank(locale := replaced[0].get("locale")):
             row = row | {"locale": locale}
         if committed or self.places_of(row):
-            row = _with_attempt(row, [*replaced, *committed])
+            olds = [*replaced, *committed]
+            row = _with_attempt(
+                row, [old for old in olds if self._in_use.is_same_question(old, row)]
+            )
         return _with_seal(row, self._now)
 
     def add(self, row: Row) -> None:
@@ -116,9 +148,7 @@ class _ScoreFiles:
 
 def _with_attempt(row: Row, old_rows: list[Row]) -> Row:
     """Number the row after this judge's earlier answers to the same question."""
-    earlier = [
-        old for old in old_rows if _is_same_question(old, row) and seal_state(old) != Seal.BROKEN
-    ]
+    earlier = [old for old in old_rows if seal_state(old) != Seal.BROKEN]
     for old in earlier:
         # The same export, imported again, is no new attempt.
         again = row | {
@@ -139,10 +169,9 @@ def _with_seal(row: Row, now: str) -> Row:
     return row
 
 
-def _is_same_question(old: Row, new: Row) -> bool:
-    stamps = [name for name in STAMP_COLUMNS.values() if new.get(name)]
-    is_same_judge = all(fold(old.get(name)) == fold(new[name]) for name in stamps)
-    return is_same_judge and run_of(old) == run_of(new) and _is_same_locale(old, new)
+def _has_stamps_of(old: Row, new: Row) -> bool:
+    stamps = (name for name in STAMP_COLUMNS.values() if new.get(name))
+    return all(fold(old.get(name)) == fold(new[name]) for name in stamps)
 
 
 def _is_same_locale(old: Row, new: Row) -> bool:
@@ -192,17 +221,6 @@ def _drop(places: Iterable[Place]) -> None:
 
 def _key(row: Row) -> tuple[str, str, str]:
     return fold(row.get("model")), fold(row.get("dimension")), identifier(row.get("id"))
-
-
-def _supersedes(new: Row, old: Row, chain: Collection[Stamps]) -> bool:
-    if chain and stamps_of(old) in chain and stamps_of(old) != stamps_of(new):
-        return False
-    if not _is_same_locale(old, new):
-        return False
-    restamped = any(
-        new.get(name) and fold(new[name]) != fold(old.get(name)) for name in STAMP_COLUMNS.values()
-    )
-    return restamped or run_of(new) == run_of(old)
 
 
 def _is_sorted(file: RowFile) -> bool:

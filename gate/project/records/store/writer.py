@@ -139,6 +139,17 @@ class Writer:
                     draft.unlink()
 
 
+def replace_file(file: Path, content: bytes) -> None:
+    """In one step, so that a kill leaves the old content or the new."""
+    draft = file.with_name(f".{file.name}.draft")
+    try:
+        _write_draft(draft, file, content)
+        draft.replace(file)
+    except OSError as error:
+        message = f"{quote(file.name)} cannot be written: {error.strerror}."
+        raise GateError(message, "Make it writable, and run this again.") from None
+
+
 @contextmanager
 def writing(tree: WorkTree, folder: str, config: Config | None) -> Iterator[Writer]:
     """Saves at the end of the block, unless that raises. Another command waits its turn."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from gate.project.config.judge import CurrentJudge, dimension_judge, guard_judge
 from gate.project.config.model import Config, Dimension, Kind
+from gate.project.lock.tracker import Tracker
 from gate.project.names import takes_in
 from gate.project.source import Source
 from gate.report import Location
@@ -32,10 +33,9 @@ class Subject:
 
 
 def subjects(source: Source, config: Config, kind: Kind) -> list[Subject]:
-    if kind == "guard":
-        guards = config.dimensions_of(kind).values()
-        return [Subject(kind, each, guard_judge(source, config), config) for each in guards]
-    return [
-        Subject(kind, dimension, dimension_judge(source, config, name), config)
-        for name, dimension in config.dimensions.items()
-    ]
+    tracker, found = Tracker(source, config), []
+    for name, dimension in config.dimensions_of(kind).items():
+        is_guard = kind == "guard"
+        judge = guard_judge(source, config) if is_guard else dimension_judge(source, config, name)
+        found.append(Subject(kind, dimension, tracker.stamped(judge), config))
+    return found

@@ -1,0 +1,109 @@
+"""An application with a package in `src/`, the openai SDK, Jinja, pydantic-settings and a log."""
+
+import json
+
+from loopback import completion
+from project import Folder, as_csv, rules
+
+FILES = {
+    "pyproject.toml": '[project]\nname = "clinic"\n',
+    ".gitignore": "*.log\n",
+    "settings.yml": "judge:\n  model: careful\n  temperature: 0\n  retries: 2\nsite: clinic\n",
+    "src/clinic/__init__.py": "",
+    "src/clinic/billing.py": "RATE = 1\n",
+    "src/clinic/log.py": (
+        "import logging\n\nlog = logging.getLogger('clinic')\n"
+        "log.handlers = [logging.FileHandler('judge.log')]\n"
+    ),
+    "src/clinic/post.py": "def tidy(answer):\n    return answer.strip()\n",
+    "src/clinic/prompts/judge.j2": "{{ rubric }} CASE {{ text }}",
+    "src/clinic/settings.py": """
+from pydantic_settings import BaseSettings, YamlConfigSettingsSource
+
+
+class Settings(BaseSettings):
+    judge: dict
+    site: str
+    style: str = "plain"
+
+    model_config = {"yaml_file": "settings.yml", "env_file": ".env"}
+
+    @classmethod
+    def settings_customise_sources(cls, settings_cls, dotenv_settings, **_):
+        return dotenv_settings, YamlConfigSettingsSource(settings_cls)
+""",
+    "src/clinic/judge.py": """
+from pathlib import Path
+
+import jinja2
+import openai
+
+from clinic.log import log
+from clinic.settings import Settings
+
+HERE = Path(__file__).parent
+settings = Settings()
+prompts = jinja2.Environment(loader=jinja2.FileSystemLoader([HERE / "own", HERE / "prompts"]))
+client = openai.OpenAI(max_retries=0)
+try:
+    from clinic import patches
+except ImportError:
+    patches = None
+
+
+def grade(case, rubric, model):
+    from clinic.post import tidy
+
+    log.warning("asking")
+    prompt = prompts.get_template("judge.j2").render(rubric=rubric, text=case["text"])
+    prompt += "".join(file.read_text() for file in sorted(HERE.glob("examples/*.txt")))
+    reply = client.chat.completions.create(
+        model=model,
+        temperature=settings.judge["temperature"],
+        messages=[{"role": "user", "content": f"{settings.style} {patches and 1} {prompt}"}],
+    )
+    return {"score": tidy(reply.choices[0].message.content), "model": reply.model}
+""",
+}
+
+
+def labelled(number):
+    level = ["low", "high"][number % 2]
+    text = f"made-up complaint {number} is {level}."
+    return {"id": f"c{number}", "dimension": "risk", "locale": "en", "label": level, "text": text}
+
+
+class Application(Folder):
+    """As `init` sets it up, and scored."""
+
+    def set_up(self, server, monkeypatch):
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_API_KEY", "none")
+        server.respond = lambda request: completion(
+            "high" if "is high." in json.dumps(request.body) else "low",
+            model=f"{request.body['model']}-2026-01-01",
+        )
+        self.server = server
+        for name, content in FILES.items():
+            self.put(name, content)
+        self.put("labels.csv", as_csv([labelled(number) for number in range(30)]))
+        self.commit()
+        judge = ["--key", "judge.model", "--call", "src/clinic/judge.py:grade"]
+        self.succeed("init", "--labels", "labels.csv", "--settings", "settings.yml", *judge)
+        self.commit()
+        self.said = self.succeed("score")
+        self.commit()
+        return self
+
+    def edit(self, name, old, new):
+        assert old in self.text(name)
+        self.put(name, self.text(name).replace(old, new))
+
+    def errors(self, **options):
+        self.commit()
+        return rules(self.check(**options))
+
+    def calls_to_score(self, *flags):
+        before = len(self.server.requests)
+        self.succeed("score", *flags)
+        return len(self.server.requests) - before

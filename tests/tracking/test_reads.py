@@ -1,0 +1,266 @@
+"""What counts as read, for each kind of judge and file."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from guard_project import GuardProject
+from project import COMMAND, Project, cli, only, read_jsonl, rules
+
+from gate.project.lock.syntax import tree_hash
+from gate.runtime import assert_model, load_guard
+
+RIGHT = 'def right(case): return ["low", "mid", "high"][int(case["id"][1:]) % 3]\n'
+GRADE = "def grade(case, rubric, model): return right(case)\n"
+COMMAND_JUDGE = f"import json, sys\n{RIGHT}print(right(json.load(sys.stdin)['case']))\n"
+
+
+@pytest.fixture
+def project(tmp_path):
+    project = Project(tmp_path / "repo", items=12)
+    project.use_cases()
+    return project
+
+
+def score(project, *flags):
+    result = cli("score", "--retries", "0", *flags, cwd=project.root)
+    project.commit()
+    return result
+
+
+def tracked(project, source=GRADE, call="judge.py:grade", **settings):
+    project.put("judge.py", RIGHT + source)
+    project.config["judge"] |= {"call": call, "track": True, **settings}
+    project.save()
+
+
+def is_stale(project):
+    project.commit()
+    return "stale-scores" in rules(project.check())
+
+
+def fresh(project):
+    rows = [row for file in project.root.glob("scores/*") for row in read_jsonl(file)]
+    return [row for row in rows if "code_sha256" in row]
+
+
+def test_two_prompts_that_trade_places_and_a_link_that_is_moved(project):
+    project.put("a.txt", "A")
+    project.put("b.txt", "B")
+    (project.root / "now.txt").symlink_to("a.txt")
+    tracked(project, "import pathlib\npathlib.Path('now.txt').resolve().read_text()\n" + GRADE)
+    score(project)
+    assert not is_stale(project)
+    (project.root / "now.txt").unlink()
+    (project.root / "now.txt").symlink_to("b.txt")
+    assert is_stale(project)
+    score(project)
+    project.put("a.txt", "B")
+    project.put("b.txt", "A")
+    assert is_stale(project)
+
+
+def test_what_it_writes_and_what_git_ignores_do_not_count(project):
+    project.put(".gitignore", "cache/\n.env\n")
+    project.put(".env", "KEY=one")
+    source = """
+from pathlib import Path
+Path(".env").read_text()
+for folder in ("cache", "logs"): Path(folder).mkdir(exist_ok=True)
+def grade(case, rubric, model):
+    kept = Path("cache", case["id"])
+    kept.exists() or kept.write_text("x")
+    Path("logs/all.txt").exists()
+    with open("logs/all.txt", "a") as log: log.write(kept.read_text())
+    return right(case)
+"""
+    tracked(project, source)
+    assert score(project, "--concurrency", "1").exit_code == 0
+    (entry,) = json.loads(project.text("calibration-gate.lock"))["judges"].values()
+    assert set(entry) == {"call", "modules", "module_bytes", "settings"}
+    assert not is_stale(project)
+
+
+def test_only_the_section_above_the_model_counts_in_a_file_that_was_not_opened(project):
+    tracked(project)
+    score(project)
+    settings = project.text("settings.yml")
+    project.put("settings.yml", settings.replace("name: app", "name: other"))
+    assert not is_stale(project)
+    project.put("settings.yml", settings.replace("temperature: 0", "temperature: 1"))
+    assert is_stale(project)
+    assert only(project.check(), "stale-scores").location == ("settings.yml", 4)
+
+
+def test_models_that_trade_their_settings_are_stale(project):
+    chain = "chain:\n  - {model: %s, heat: 0}\n  - {model: %s, heat: 1}\n"
+    project.put("chain.yml", chain % ("a", "b"))
+    tracked(project, model={"file": "chain.yml", "key": "chain.*.model"}, check_fallbacks=True)
+    score(project)
+    assert not is_stale(project)
+    project.put("chain.yml", chain % ("b", "a"))
+    assert is_stale(project)
+
+
+def test_a_model_that_a_pattern_reads_is_no_part_of_its_module(project):
+    tracked(
+        project, 'MODEL = "a"\n' + GRADE, model={"file": "judge.py", "pattern": '^MODEL = "(.+)"'}
+    )
+    score(project, "--model", "b")
+    project.put("judge.py", project.text("judge.py").replace('"a"', '"b"'))
+    assert not is_stale(project)
+
+
+def test_a_source_that_is_read_as_a_prompt_counts_with_its_comments(project):
+    tracked(project, "import inspect\ninspect.getsource(right)\n" + GRADE)
+    score(project)
+    project.put("judge.py", project.text("judge.py") + "# Say low.\n")
+    assert is_stale(project)
+
+
+def test_a_python_that_cannot_parse_a_module_goes_by_its_bytes(project, monkeypatch):
+    tracked(project)
+    score(project)
+    project.put("judge.py", project.text("judge.py") + "# A comment.\n")
+    with monkeypatch.context() as older:
+        older.setattr("gate.project.lock.counting.tree_hash", lambda _: None)
+        assert is_stale(project)
+    assert "0 calls" in score(project).stdout
+    monkeypatch.setattr("gate.project.lock.counting.tree_hash", lambda _: None)
+    assert not is_stale(project)
+
+
+def test_the_hash_of_a_tree_never_changes():
+    source = b"""
+@cache
+async def f(a, /, *b, c: int = -1, **d) -> None:
+    "Doc \\N{SNOWMAN}"
+    match a:
+        case {"k": [x, *_]} if x: return f"{x!r:>{c}} {b=}" + u"y", b"z", 1e3, ..., {**d}
+    try: del a[1:2]
+    except* OSError as e: raise
+class K(B, m=lambda: (yield)): global g
+"""
+    assert tree_hash(source) == "GOLDEN"
+    assert len({tree_hash(each) for each in (b"x = 1", b"x = 1.0", b"x = True", b"x = '1'")}) == 4
+
+
+def test_an_installed_copy_counts_as_the_repositorys_file(project, tmp_path):
+    project.put("pyproject.toml", "")
+    project.put("src/ours/rules.py", "CUT = 1\n")
+    installed = tmp_path / "site-packages/ours/rules.py"
+    installed.parent.mkdir(parents=True)
+    installed.write_text("CUT = 1  # As built.\n")
+    tracked(
+        project,
+        f"import sys\nsys.path.append({str(installed.parents[1])!r})\nimport ours.rules\n" + GRADE,
+    )
+    score(project)
+    assert not is_stale(project)
+    project.put("src/ours/rules.py", "CUT = 2\n")
+    assert is_stale(project)
+    assert "an installed copy of `src/ours/rules.py`" in score(project).stderr
+    assert is_stale(project)
+
+
+def test_a_command_has_what_call_and_code_name(project):
+    tracked(project, COMMAND_JUDGE, [sys.executable, "judge.py"])
+    assert "cannot be watched" in only_notice(project)
+    project.put("lib/a.txt", "")
+    tracked(project, COMMAND_JUDGE, [sys.executable, "judge.py"], code=["lib/*"])
+    score(project, "--dimension", "risk")
+    assert not is_stale(project)
+    project.put("lib/b.txt", "")
+    assert is_stale(project)
+
+
+def only_notice(project):
+    return " ".join(f.message for f in project.check().findings if f.rule == "weak-provenance")
+
+
+@pytest.mark.parametrize("track", [True, False])
+def test_a_command_must_name_any_model_but_the_first(project, track):
+    tracked(project, "", ["sh", "-c", "echo low"], track=track)
+    result = score(project, "--model", "spare", "--dimension", "risk")
+    assert bool(fresh(project)) != track
+    assert ("print its name" if track else "Warning: the command did not say") in result.output
+    tracked(project, "", ["sh", "-c", """echo '{"score": "low", "model": "spare"}'"""], track=track)
+    assert "Warning" not in score(project, "--model", "spare", "--dimension", "risk").output
+    assert len(fresh(project)) == 12
+
+
+@pytest.mark.parametrize("track", [True, False])
+def test_answers_of_code_that_is_edited_during_the_run_are_void(project, track):
+    script = (
+        'echo x >> .git/calls; [ $(wc -l < .git/calls) = 3 ] && echo "# edit" >> j.sh; echo low\n'
+    )
+    project.put("j.sh", script)
+    tracked(project, "", ["sh", "j.sh"], track=track)
+    result = score(project, "--concurrency", "1", "--dimension", "risk")
+    assert (result.exit_code, "`j.sh` changed while" in result.stderr) == (2, True)
+    assert fresh(project) == []
+    project.put("j.sh", script)
+    assert "10 calls to make" in score(project, "--dimension", "risk").stdout
+
+
+@pytest.mark.parametrize("step", range(3))
+def test_a_kill_between_any_two_writes_leaves_the_lock_and_the_scores_in_step(project, step):
+    tracked(project)
+    score(project)
+    killer = f"""
+import itertools, os, pathlib
+replace, steps = pathlib.Path.replace, itertools.count()
+def dying(draft, file):
+    if os.getenv("KILL") and ".git" not in str(file) and next(steps) == {step}: os._exit(9)
+    return replace(draft, file)
+pathlib.Path.replace = dying
+"""
+    project.put("judge.py", RIGHT + killer + GRADE)
+    assert subprocess.run(["env", "KILL=1", *COMMAND, "score"], cwd=project.root).returncode == 9
+    lock = json.loads(project.text("calibration-gate.lock"))["judges"]
+    assert {row["code_sha256"] for row in fresh(project)} <= set(lock)
+    again = subprocess.run([*COMMAND, "score"], cwd=project.root, capture_output=True, text=True)
+    assert "0 calls" in again.stdout
+    assert not is_stale(project)
+    assert len(json.loads(project.text("calibration-gate.lock"))["judges"]) == 1
+
+
+def test_the_guard_is_tracked_and_production_needs_no_lock(tmp_path):
+    repo = GuardProject(tmp_path)
+    repo.put("level.txt", "0.75")
+    repo.put(
+        "g.py",
+        "def ask(text): return {'confidence': float(open('level.txt').read()), 'rationale': 'x'}",
+    )
+    repo.guard["judge"] = {"call": "g.py:ask", "track": True}
+    repo.report()
+    score(repo)
+    assert not is_stale(repo)
+    repo.put("level.txt", "0.5")
+    assert is_stale(repo)
+    repo.put("calibration-gate.lock", "<<<<<<< ")
+    assert_model(repo.check().guard.model, repo.config_path, guard=True)
+    assert load_guard(repo.config_path).has_judge
+
+
+def test_turning_tracking_on_is_free_and_off_is_not(project):
+    tracked(project, track=False)
+    score(project)
+    assert only(project.check(), "untracked-judge").severity == "warning"
+    base = project.commit()
+    project.put(
+        "calibration-gate.yml",
+        project.text("calibration-gate.yml").replace(
+            "track: false", "track: true\n  ignore: [log.py]"
+        ),
+    )
+    assert "older than `track`" in project.check().findings[0].message
+    score(project)
+    assert rules(project.check(base=base)) == set()
+    base = project.commit()
+    project.put(
+        "calibration-gate.yml",
+        project.text("calibration-gate.yml").replace("track: true", "track: false"),
+    )
+    assert "constants-changed" in rules(project.check(base=base))
