@@ -163,13 +163,20 @@ def test_scores_from_zero_to_one_get_bins_marked_as_a_guess(tmp_path, monkeypatc
     assert "invalid-record" not in cli("check").output
 
 
-def test_init_watches_the_modules_that_the_judge_imports(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+@pytest.mark.parametrize(
+    ("call", "code"),
+    [
+        ("app/judge.py:grade", None),
+        ("python -m app.judge", ["app/**/*.py"]),
+        ("node judge.mjs", ["*.js", "*.mjs"]),
+    ],
+)
+def test_init_tracks_the_judge_and_ignores_only_transport(tmp_path, call, code):
     repo = Folder(tmp_path)
-    repo.put("app/judge.py", "import json\nfrom app import words\n")
-    repo.put("app/words.py", "from .deep.more import WORDS\n")
-    for name in ("deep/more", "unused"):
-        repo.put(f"app/{name}.py", "WORDS = 1\n")
-    cli("init", "--model", "m", "--call", "app/judge.py:grade")
+    for name in ("app/judge.py", "judge.mjs", "level.js"):
+        repo.put(name, "")
+    repo.put("app.yml", "llm: {model: m, max_retries: 2, max_tokens: 9, temperature: 0}")
+    repo.succeed("init", "--settings", "app.yml", "--key", "llm.model", "--call", call)
     judge = yaml.safe_load(repo.text("calibration-gate.yml"))["judge"]
-    assert judge["code"] == ["app/deep/more.py", "app/words.py"]
+    assert (judge["track"], judge.get("code")) == (True, code)
+    assert judge["ignore"] == ["app.yml#llm.max_retries"]

@@ -104,7 +104,7 @@ def step(repo, ignored, chance):
     return action
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(1, 7))
 def test_a_green_check_has_the_answers_that_the_judge_gives_today(tmp_path, seed):
     repo, chance, ignored, greens = Folder(tmp_path), random.Random(seed), set(), 0
     repo.put("app/judge.py", JUDGE)

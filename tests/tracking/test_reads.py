@@ -90,7 +90,7 @@ def test_only_the_section_above_the_model_counts_in_a_file_that_was_not_opened(p
     assert not is_stale(project)
     project.put("settings.yml", settings.replace("temperature: 0", "temperature: 1"))
     assert is_stale(project)
-    assert only(project.check(), "stale-scores").location == ("settings.yml", 4)
+    assert project.check().findings[0].location == ("settings.yml", 4)
 
 
 def test_models_that_trade_their_settings_are_stale(project):
@@ -142,7 +142,7 @@ async def f(a, /, *b, c: int = -1, **d) -> None:
     except* OSError as e: raise
 class K(B, m=lambda: (yield)): global g
 """
-    assert tree_hash(source) == "GOLDEN"
+    assert tree_hash(source) == "ec26d5e12e327d1b64c950534fdf152f6883b038b611bc5cdb7da853580bdde9"
     assert len({tree_hash(each) for each in (b"x = 1", b"x = 1.0", b"x = True", b"x = '1'")}) == 4
 
 

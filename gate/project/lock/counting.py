@@ -116,14 +116,14 @@ class Counting:
         return [f"{key} {_hash(value.encode())[:16]}" for key, value in found if key in left]
 
     def _sections(self, path: str) -> list[str]:
-        """The top-level keys above the model and its params. Empty where the file is flat."""
+        """The top-level key above the model, or else above the params. None in a flat file."""
         pointers, sections = Pointers(self._source), []
         for pointer in self._of_request:
             if pointer.key is not None and path in pointer.files:
                 top, dot, _ = pointer.key.partition(".")
                 is_section = dot and pointers.is_mapping(Pointer(pointer.files, top))
-                if not is_section and pointer == self._settings.model:
-                    return []
+                if pointer == self._settings.model:
+                    return [top] if is_section else []
                 sections.append(top)
         return sections
 
