@@ -129,13 +129,14 @@ def _tell(summary: RunSummary) -> None:
     elif summary.scored:
         say(f"The files held the same {count(summary.scored, 'score')} already.")
     if summary.read:
+        whose = "The judge read" if summary.was_watched else "The command is known by"
         new = f" New: {quote_all(sorted(summary.newly_read), 10)}." if summary.newly_read else ""
         say(
-            f"The judge read {count(len(summary.read), 'file')}: "
+            f"{whose} {count(len(summary.read), 'file')}: "
             f"{quote_all(sorted(summary.read), 10)}.{new}"
         )
     elif summary.has_changed_lock:
-        say("Brought the lock up to date, which took no call. Commit it.")
+        say("Brought the lock up to date, which took no call.")
     if len(summary.read) > _MANY_FILES:
         say(
             "An edit to any of them makes the scores stale. The lock lists them all: name those "

@@ -50,9 +50,9 @@ def what_changed(change: JudgeChange, whose: str = "") -> str:
     """A hash tells a reader nothing, so for a rubric or code it is left out."""
     if change.setting not in ("rubric", "code"):
         return f"{change.setting}{whose} went {from_to(change)}"
-    return f"{change.setting}{whose} changed" + (
-        f" in {quote_all(change.files)}" if change.files else ""
-    )
+    if change.files:
+        return f"judge's input{whose} changed in {quote_all(change.files)}"
+    return f"{change.setting}{whose} changed"
 
 
 def from_to(change: JudgeChange) -> str:

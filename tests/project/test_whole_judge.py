@@ -5,7 +5,8 @@ from loopback import completion
 from project import Folder, cli, only, rules, sha256
 
 from gate.errors import GateError
-from gate.project.config import open_config, subjects
+from gate.project.config import open_config
+from gate.project.subject import subjects
 from gate.runtime import assert_model
 
 LAYERS = ["a.yml", "b.json"]

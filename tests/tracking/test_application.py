@@ -185,3 +185,11 @@ def test_a_judge_that_reads_the_labels_has_seen_the_answers(app):
     app.edit(POST, "def", "open('labels.csv').close()\ndef")
     app.succeed("score")
     assert app.errors() == {"inflated-evidence"}
+
+
+def test_scores_that_were_committed_without_their_entry_are_kept(app):
+    app.edit(POST, "strip()", "rstrip()")
+    app.succeed("score")
+    app.git("checkout", LOCK)
+    assert app.errors() == {"stale-scores"}
+    assert (app.calls_to_score(), app.errors()) == (0, set())

@@ -16,6 +16,7 @@ from gate.engine.evidence.raters import item_key
 from gate.engine.evidence.restored import located_scores
 from gate.project.config import CurrentJudge, Dimension
 from gate.project.hashes import canonical_json
+from gate.project.lock.tracker import UNRECORDED
 from gate.project.names import fold
 from gate.project.records import Records, Score
 from gate.report import Change, JudgeChange, Location
@@ -162,7 +163,9 @@ def _judge_changes(before: CurrentJudge, after: CurrentJudge) -> Iterator[JudgeC
         if fold(old) == fold(new) or (setting == "code" and after.has_code(old)):
             continue
         if setting == "code" and after.settings.is_tracked:
-            yield JudgeChange(setting, old[:12] or None, new[:12], _edited_files(before, after))
+            # Where the base's entry is just missing from the lock, no change is known.
+            if new != UNRECORDED or old in after.changes or not before.settings.is_tracked:
+                yield JudgeChange(setting, old[:12] or None, new[:12], _edited_files(before, after))
             continue
         if setting in ("rubric", "code"):
             old, new = old[:12], new[:12]

@@ -41,7 +41,8 @@ def uncommitted_lock(project: Gathered) -> Iterator[Fault]:
     if not (project.tracked and project.index):
         return
     states = uncommitted_files(project.source, project.index, "", [project.config.lock_path])
-    for path, state in states.items():
+    is_sound = not (states and read_lock(project.source, project.config.lock_path).damage)
+    for path, state in states.items() if is_sound else ():
         yield Fault(
             f"The lock is {state}. Without the right one, the scores are stale in another clone.",
             f"Commit {quote(path)} with the scores. Check `.gitignore` if git refuses.",
@@ -57,9 +58,10 @@ def changed_reads(evidence: Evidence, scores: Sequence[Score]) -> Fault:
     share = f"the scores for {len(scores):,} of {count(len(evidence.items), 'item')}"
     changes = list(dict.fromkeys(each for stamp in stamps for each in judge.changes.get(stamp, ())))
     if not changes:
+        lock = quote(evidence.config.lock_path)
         message = (
-            f"{quote(evidence.config.lock_path)} does not say what the judge read when it gave "
-            f"{share}. Either they are older than `track`, or the lock was not committed with them."
+            f"The lock is missing, or lacks what the judge read when it gave {share}. Either "
+            f"{lock} was not committed with them, or they are older than `track`."
         )
         return Fault(
             message, _RESCORE, evidence.config.at(*judge.settings.paths["track"]), cause=_LOCK
@@ -67,7 +69,8 @@ def changed_reads(evidence: Evidence, scores: Sequence[Score]) -> Fault:
     told = some([f"{quote(each.name)} {each.how}" for each in changes[:5]], len(changes))
     at = changes[0].at if changes[0].at.file else evidence.config.at(*judge.settings.paths["call"])
     message = f"{told}, so {share} say nothing about today's judge."
-    return Fault(message, _RESCORE, at, cause=Cause("edit", at))
+    fix = f"{_RESCORE} What can never change an answer may go in `judge.ignore`."
+    return Fault(message, fix, at, cause=Cause("edit", at))
 
 
 def seen_answers(evidence: Evidence) -> Iterator[Fault]:

@@ -47,6 +47,9 @@ class LockKeeper:
         if git and (lost := named - entries.keys()):
             entries = dict(_from_git(git, config.lock_path, lost)) | entries
         tracker = Tracker(self._tree, config)
+        if named - entries.keys():  # The scores may have been committed without their entry.
+            anew = [_of_today(old, tracker, judge) for old in entries.values() for judge in tracked]
+            entries = {entry.stamp: entry for entry in anew} | entries
         self._write({s: _renewed(entries[s], tracker, tracked) for s in named & entries.keys()})
 
     def _named_by_scores(self) -> set[str]:
@@ -76,6 +79,20 @@ def _from_git(git: Git, path: str, stamps: Collection[str]) -> Iterator[tuple[st
         versions += (f"{commit}:{path}" for commit in commits if commit.isalnum())
     for data in git.blobs(versions).values():
         yield from parse_lock(data, path).entries.items()
+
+
+def _of_today(entry: Entry, tracker: Tracker, judge: CurrentJudge) -> Entry:
+    """The entry that the judge would get if it read the same files now."""
+    counting, paths = tracker.counting(judge), {tracker.today.from_top(n): n for n in entry.paths}
+    modules, files, settings = {}, {}, {}
+    for path, data in tracker.today.contents(paths).items():
+        if (name := paths[path]) in entry.settings:
+            settings[name] = counting.values(path, data, is_opened=name in entry.opened_settings)
+        elif name in entry.files:
+            files[name] = counting.file_hash(path, data)
+        else:
+            modules[name] = counting.module_hash(path, data)
+    return replace(entry, modules=modules, files=files, settings=settings)
 
 
 def _renewed(entry: Entry, tracker: Tracker, judges: Iterable[CurrentJudge]) -> Entry:

@@ -50,6 +50,7 @@ class RunSummary:
     files: set[str] = field(default_factory=set)
     read: set[str] = field(default_factory=set)  # by tracked judges
     newly_read: set[str] = field(default_factory=set)
+    was_watched: bool = False  # which a command cannot be
     has_changed_lock: bool = False
 
 
@@ -199,7 +200,10 @@ class Session:
             keeper.add(chosen.values())
             for call, entry in answers:
                 rows[call.key]["code_sha256"] = chosen[entry.stamp].stamp
-            read = {path for entry in new.values() for path in entry.paths}
+            counting = tracker.counting(judge)
+            paths = {path for entry in new.values() for path in entry.paths}
+            read = {p for p in paths if not counting.is_ignored(tracker.today.from_top(p))}
+            self.summary.was_watched |= isinstance(counting.call, str)
             self.summary.read.update(map(tracker.today.from_top, read))
             self.summary.newly_read.update(
                 map(tracker.today.from_top, read - known if known else ())
