@@ -188,7 +188,11 @@ def test_a_judge_that_reads_the_labels_has_seen_the_answers(app):
 
 
 def test_scores_that_were_committed_without_their_entry_are_kept(app):
-    app.edit(POST, "strip()", "rstrip()")
+    # Only the first run in this process sees the SDK's own import being looked for.
+    app.edit(POST, "strip()", "lstrip()")
+    app.succeed("score")
+    app.commit()
+    app.edit(POST, "lstrip()", "rstrip()")
     app.succeed("score")
     app.git("checkout", LOCK)
     assert app.errors() == {"stale-scores"}
