@@ -23,7 +23,6 @@ from gate.project.config import DEFAULT_CONFIG, open_config
 from gate.project.config.judge import main_judge
 from gate.project.config.model import GUARD
 from gate.project.records import Records
-from gate.project.records.load import collector_paused
 from gate.report import (
     COULD_NOT_RUN,
     SEVERITIES,
@@ -32,6 +31,7 @@ from gate.report import (
     GuardReport,
     Report,
 )
+from gate.support.collector import collector_paused
 
 
 @collector_paused()

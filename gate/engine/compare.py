@@ -13,10 +13,10 @@ from gate.engine.rules.grading import status
 from gate.project.config import CurrentJudge, Stamps, open_config
 from gate.project.names import fold
 from gate.project.records import Score
-from gate.project.records.load import collector_paused
 from gate.report import Figures, Finding, Interval, Status
 from gate.stats.interval import difference_interval
 from gate.stats.kappa import unweighted_kappa
+from gate.support.collector import collector_paused
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,13 @@ def inflated(evidence: Evidence) -> Iterator[Fault]:
 def _quoted(evidence: Evidence) -> list[Label]:
     """The items whose last exchange stands in what the judge is told."""
     wording = letters_and_digits(evidence.judge.wording)
+    # A search of all the judge's code is slow, and any long quote holds one of these pieces.
+    size = SHORTEST_QUOTE // 2
+    pieces = {wording[at : at + size] for at in range(0, len(wording), size)}
+
+    def is_in_wording(turn: str) -> bool:
+        starts = (turn[at : at + size] for at in range(size))
+        return (len(turn) < SHORTEST_QUOTE or not pieces.isdisjoint(starts)) and turn in wording
 
     def is_quoted(item: Label) -> bool:
         case = evidence.case_of(item)
@@ -60,7 +67,7 @@ def _quoted(evidence: Evidence) -> list[Label]:
         ]
         # Where the last exchange is only "yes" and "ok", the turns before it tell the case.
         ending = turns[-2:] if sum(map(len, turns[-2:])) >= SHORTEST_QUOTE else turns
-        return sum(map(len, ending)) >= SHORTEST_QUOTE and all(turn in wording for turn in ending)
+        return sum(map(len, ending)) >= SHORTEST_QUOTE and all(map(is_in_wording, ending))
 
     return list(filter(is_quoted, evidence.items)) if len(wording) >= SHORTEST_QUOTE else []
 

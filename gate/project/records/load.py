@@ -1,8 +1,5 @@
 """Every record that a config names."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from gate.errors import GateError, NothingThere
@@ -92,15 +89,3 @@ def _records(
 def _confidence(cell: object) -> float | None:
     value = number(cell)
     return value if value is not None and 0 <= value <= 1 else None
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Pause Python's garbage collector. It would double the time, and find nothing to free."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
