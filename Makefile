@@ -39,6 +39,7 @@ bench: $(VENV)/peer/.installed $(VENV)/.dev
 	"$(VENV)/bench/bin/python" -m pip install --quiet ".[calibrate]"
 	"$(VENV)/bench/bin/python" benchmarks/guard_overhead.py
 	"$(VENV)/bench/bin/python" benchmarks/check_speed.py "$(abspath $(VENV))/peer/bin/judgegate" $(ITEMS)
+	"$(VENV)/bench/bin/python" benchmarks/tracking.py
 
 $(VENV)/peer/.installed: | $(VENV)/pyvenv.cfg
 	$(PYTHON) -m venv "$(VENV)/peer"
