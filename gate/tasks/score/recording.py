@@ -54,7 +54,14 @@ class Recorder:
                 stack.enter_context(watching_files(self._reads))
             ask = asker(self._tree, self._config, self._questions, options)
             self._look()
+            threading.Thread(target=self._parse_ahead, daemon=True).start()
             yield lambda question: self._ask(ask, question)
+
+    def _parse_ahead(self) -> None:
+        """Parsing is slow, so it is done while the first calls wait, and is cached for later."""
+        with unwatched():
+            for name, entry in self.entries.items():
+                with_trees(entry, Today(self._tree, self._config), self._countings[name])
 
     def _ask(self, ask: Ask, question: Question) -> Mapping[str, Answer]:
         if question.dimension not in self._own:
@@ -140,6 +147,17 @@ class Recorder:
                 raise _edited([each.name for each in changes] or touched)
 
 
+def with_trees(entry: Entry, today: Today, counting: Counting) -> Entry:
+    """During a run a module is known by its bytes. In the lock it is known by its syntax tree."""
+    modules, hashes = dict(entry.modules), dict(entry.module_bytes)
+    names = {today.from_top(name): name for name in modules}
+    for path, data in today.contents(names).items():
+        if modules[name := names[path]] == counting.file_hash(path, data):
+            modules[name] = counting.module_hash(path, data)
+            hashes[name] = counting.bytes_hash(path, data, modules[name])
+    return replace(entry, modules=modules, module_bytes=hashes)
+
+
 def _is_function(question: Question) -> bool:
     return isinstance(question.judge.settings.call, Function)
 
@@ -160,7 +178,7 @@ def _add_content(entry: Entry, counting: Counting, path: str, read: Read) -> Non
         entry.settings[name] = counting.values(path, data, is_opened=is_opened)
         entry.opened_settings.extend([name] if is_opened else [])
     elif path.endswith(".py") and Use.OPENED not in read.uses:
-        entry.modules[name] = counting.module_hash(path, data)
+        entry.modules[name] = counting.file_hash(path, data)  # until `with_trees`
         entry.module_bytes[name] = counting.bytes_hash(path, data, entry.modules[name])
     else:
         entry.files[name] = counting.file_hash(path, data)

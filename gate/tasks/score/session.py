@@ -24,7 +24,7 @@ from gate.project.subject import subjects
 from gate.tasks.score.journal import CallState, Journal, Note
 from gate.tasks.score.lock_keeping import LockKeeper, fullest
 from gate.tasks.score.plan import Call, calls_for
-from gate.tasks.score.recording import Recorder
+from gate.tasks.score.recording import Recorder, with_trees
 from gate.tasks.score.selection import evidence_to_ask, require_committed_labels
 from gate.tasks.score.workers import Pace, Tally, Watcher, Workers
 
@@ -193,14 +193,14 @@ class Session:
         known = {path for entry in tracker.entries.values() for path in entry.paths}
         for answers in by_dimension.values():
             judge = answers[0][0].question.judge
-            new = {entry.stamp: entry for _, entry in answers}
+            counting, new = tracker.counting(judge), {entry.stamp: entry for _, entry in answers}
+            new = {s: with_trees(entry, tracker.today, counting) for s, entry in new.items()}
             old = [entry for stamp, entry in tracker.entries.items() if judge.has_code(stamp)]
             offered = [*old, *sorted(new.values(), key=lambda entry: -entry.size)]
             chosen = {stamp: fullest(entry, offered) for stamp, entry in new.items()}
             keeper.add(chosen.values())
             for call, entry in answers:
                 rows[call.key]["code_sha256"] = chosen[entry.stamp].stamp
-            counting = tracker.counting(judge)
             paths = {path for entry in new.values() for path in entry.paths}
             read = {p for p in paths if not counting.is_ignored(tracker.today.from_top(p))}
             self.summary.was_watched |= isinstance(counting.call, str)
