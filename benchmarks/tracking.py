@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 CASES, MODULES, PROMPTS = 300, 179, 20  # With the judge's own module, that is 200 files.
-ROUNDS = {"score": 3, "check": 21}
+ROUNDS = {"score": 7, "check": 21}
 MOST_RATIO = 1.1
 GATE = Path(sys.executable).with_name("calibration-gate")
 TEXTS = {

@@ -1,6 +1,7 @@
 """Which version of the team's own judge gave each answer."""
 
 import threading
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -36,6 +37,8 @@ class Recorder:
         self._named: dict[str, Read] = {}
         self._lock = threading.Lock()
         self._version = -1
+        self._imported: set[str] = set()
+        self._modules_due = 0.0
         self._signatures: dict[str, Signature] = {}
         self._saves = 0  # how often a file was seen to be saved during the run
         # By dimension, what each tracked judge has read so far.
@@ -78,14 +81,19 @@ class Recorder:
             if self._version != (version := self._reads.version):
                 self._record(self._reads.counted())
                 self._version = version
-            now = {path: self._reads.signature(path) for path in self._signatures}
+            # An imported module is not read again, so its edit need not be noticed at once.
+            skipped = self._imported if time.monotonic() < self._modules_due else set()
+            if not skipped:
+                self._modules_due = time.monotonic() + 1
+            now = {p: self._reads.signature(p) for p in self._signatures.keys() - skipped}
             if touched := [path for path in now if now[path] != self._signatures[path]]:
                 self._require_same_judges(touched)
                 self._saves += any((self._tree.root / path).is_file() for path in touched)
-                self._signatures = now
+                self._signatures |= now
 
     def _record(self, reads: dict[str, Read]) -> None:
         today = Today(self._tree, self._config)
+        self._imported = {path for path, read in reads.items() if read.uses == {Use.IMPORTED}}
         self.entries = {
             name: self._entry(today, self._countings[name], reads if _is_function(q) else {})
             for name, q in self._own.items()
