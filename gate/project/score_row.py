@@ -54,6 +54,15 @@ def run_of(row: Row) -> str:
     return identifier(row.get("run")) or FIRST_RUN
 
 
+def repeat_name(number: int) -> str:
+    """The `run` of a critical item's further answers, from 2 on."""
+    return f"critical-{number}"
+
+
+def is_repeat(run: str) -> bool:
+    return run.startswith("critical-") and run.removeprefix("critical-").isdigit()
+
+
 def is_empty(cell: object) -> bool:
     return is_blank(cell) or fold(cell) == "n/a"
 

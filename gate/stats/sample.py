@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,15 +17,39 @@ Mask = NDArray[np.bool_]
 FAILED, ABSENT, STALE = -1, -2, -3
 
 
+class Tally(NamedTuple):
+    misses: int
+    answers: int
+
+
 @dataclass(frozen=True, eq=False)
 class Sample:
     labels: Levels
     answers: Levels  # a row per item, a column per run
     size: int
     critical: frozenset[int] = frozenset()
+    # Under `critical_runs`: the critical items' further answers, which only recall looks at.
+    repeats: Levels | None = None
 
     def where(self, items: NDArray[Any]) -> "Sample":
-        return Sample(self.labels[items], self.answers[items], self.size, self.critical)
+        repeats = None if self.repeats is None else self.repeats[items]
+        return Sample(self.labels[items], self.answers[items], self.size, self.critical, repeats)
+
+    @cached_property
+    def with_repeats(self) -> "Sample":
+        """The repeats as further runs. An item that is not critical is ABSENT in those."""
+        if self.repeats is None:
+            return self
+        return Sample(
+            self.labels, np.hstack([self.answers, self.repeats]), self.size, self.critical
+        )
+
+    @cached_property
+    def tallies(self) -> list[Tally]:
+        """For each item, with its repeats. A failure is a miss."""
+        whole = self.with_repeats
+        counts = (mask.sum(axis=1).tolist() for mask in (whole.missed, whole.answered))
+        return list(map(Tally, *counts))
 
     @cached_property
     def scored(self) -> Mask:

@@ -148,19 +148,26 @@ class Evidence:
             cases = (self.cases.of(item.id, item.locale) for item in items)
             hashes = [case.hashes if case else () for case in cases]
         scores = self.records.scores[self.subject.name]
-        matching = match_scores(items, scores, self.judge, hashes, self.config.runs)
+        owed, critical = self.dimension.critical_runs, self.dimension.critical
+        is_critical = [item.level in critical for item in items] if owed else ()
+        matching = match_scores(
+            items, scores, self.judge, hashes, self.config.runs, owed, is_critical
+        )
         if self.cases:
             _refuse_ambiguous_cases(items, self.cases, matching.problems)
         return matching
 
     @cached_property
     def pooled(self) -> Sample:
-        runs = self.matching.runs.values()
+        runs = self.matching.every_run.values()
         by_run = [[ABSENT if score is None else score.value for score in run] for run in runs]
         answers = self._levels(by_run).T
         answers[list(self.matching.stale)] = STALE
         labels = np.array([item.level for item in self.items], dtype=np.int8)
-        return Sample(labels, answers, len(self.dimension.scale.levels), self.dimension.critical)
+        ordinary, dimension = len(self.matching.runs), self.dimension
+        repeats = answers[:, ordinary:] if dimension.critical_runs else None
+        size = len(dimension.scale.levels)
+        return Sample(labels, answers[:, :ordinary], size, dimension.critical, repeats)
 
     def _levels(self, values: list[list[float]]) -> Levels:
         return np.array(values, dtype=np.int8)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
-from itertools import count
+from itertools import count, repeat
 from operator import attrgetter
 from typing import Protocol
 
@@ -13,6 +13,7 @@ from gate.project.config import CurrentJudge, Stamps
 from gate.project.names import fold
 from gate.project.records import Problems, Score
 from gate.project.records.scores import scored_twice
+from gate.project.score_row import is_repeat, repeat_name
 from gate.support import limits
 from gate.support.display import quote
 
@@ -31,13 +32,19 @@ class Matching:
     """Items are known by their position."""
 
     runs: dict[str, list[Score | None]] = field(default_factory=dict)
+    # The repeats that critical items owe. Other items have None.
+    repeats: dict[str, list[Score | None]] = field(default_factory=dict)
     # For an item with no active score: the nearest other judge's, and the stamps that differ.
     stale: dict[int, tuple[tuple[str, ...], Score]] = field(default_factory=dict)
     unmatched: list[Score] = field(default_factory=list)
     problems: Problems = field(default_factory=Problems)
 
+    @property
+    def every_run(self) -> dict[str, list[Score | None]]:
+        return self.runs | self.repeats
+
     def active(self) -> list[Score]:
-        return [score for scores in self.runs.values() for score in scores if score is not None]
+        return [score for run in self.every_run.values() for score in run if score is not None]
 
     @cached_property
     def served(self) -> dict[str, Score]:
@@ -51,6 +58,8 @@ def match_scores(
     judge: CurrentJudge,
     case_hashes: Sequence[Collection[str]] | None,
     fewest_runs: int,
+    critical_runs: int = 0,
+    is_critical: Sequence[bool] = (),
 ) -> Matching:
     """`case_hashes` has each item's present case, where cases are checked at all."""
     matching = Matching()
@@ -78,6 +87,7 @@ def match_scores(
                 matching.unmatched.append(score)
             else:
                 _conflict(matching, score, position)
+    repeats = {run: runs.pop(run) for run in list(runs) if critical_runs and is_repeat(run)}
     # What this judge has yet to score is absent, whatever its fallbacks say.
     if runs and judge.others:
         others = set(map(fold, judge.others)) - {fold(judge.stamps.model)}
@@ -87,6 +97,9 @@ def match_scores(
     while len(runs) < fewest_runs:
         runs.setdefault(next(names), [None] * len(items))
     matching.runs = dict(sorted(runs.items(), key=lambda entry: (len(entry[0]), entry[0])))
+    for name in map(repeat_name, range(2, critical_runs - len(runs) + 2)):
+        given = zip(repeats.get(name, repeat(None)), is_critical, strict=False)
+        matching.repeats[name] = [score if is_owed else None for score, is_owed in given]
     return matching
 
 

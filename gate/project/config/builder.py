@@ -171,7 +171,7 @@ class Builder:
         given = self._value(*at) or {}
         if "scale" not in given and self._value("scale") is None:
             raise self._error("has no `scale`, and the config has none to lend it", *at)
-        for key in ("min_recall", "min_critical", "max_new_misses"):
+        for key in ("min_recall", "min_critical", "max_new_misses", "critical_runs"):
             if key in given and "critical" not in given:
                 raise self._error("needs `critical`, the levels to recall", *at, key)
         scale = self._scale(*at, "scale") if "scale" in given else self._scale("scale")
@@ -184,6 +184,7 @@ class Builder:
             critical=self._critical(scale, *at, "critical"),
             min_recall=self._fraction(*at, "min_recall"),
             min_items=int(given.get("min_items", 0)),
+            critical_runs=int(given.get("critical_runs", 0)),
             min_raters=int(given.get("min_raters", 1)),
             min_critical=int(given.get("min_critical", 0)),
             max_new_misses=self._fraction(*at, "max_new_misses"),
