@@ -1,5 +1,6 @@
 """Which version of the team's own judge gave each answer."""
 
+import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -62,9 +63,15 @@ class Recorder:
 
     def _parse_ahead(self) -> None:
         """Parsing is slow, so it is done while the first calls wait, and is cached for later."""
-        with unwatched():
-            for name, entry in self.entries.items():
-                with_trees(entry, Today(self._tree, self._config), self._countings[name])
+        # By default each of the workers' system calls would wait 5 ms for this thread to give way.
+        interval = sys.getswitchinterval()
+        sys.setswitchinterval(0.0001)
+        try:
+            with unwatched():
+                for name, entry in self.entries.items():
+                    with_trees(entry, Today(self._tree, self._config), self._countings[name])
+        finally:
+            sys.setswitchinterval(interval)
 
     def _ask(self, ask: Ask, question: Question) -> Mapping[str, Answer]:
         if question.dimension not in self._own:
