@@ -115,8 +115,10 @@ def _scores(edits: list[Edit], before: Evidence, now: Evidence) -> list[Score]:
     """Both were gathered over the same items, so a position is the same item in each."""
     restored = []
     absent: list[Score | None] = [None] * len(now.items)
-    for run in dict.fromkeys([*before.matching.runs, *now.matching.runs]):
-        olds, news = (evidence.matching.runs.get(run, absent) for evidence in (before, now))
+    old_runs, new_runs = before.matching.every_run, now.matching.every_run
+    # A repeat that further ordinary runs have made needless was not removed.
+    for run in dict.fromkeys([*before.matching.runs, *new_runs]):
+        olds, news = old_runs.get(run, absent), new_runs.get(run, absent)
         for old, new in zip(olds, news, strict=True):
             score = _restored_score(old, new) if old and new else old or new
             if old and score is not new:

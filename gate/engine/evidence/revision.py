@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 from numpy.typing import NDArray
 
 from gate.engine.evidence.dimension import Evidence
+from gate.engine.evidence.emergencies import Emergencies, emergencies
 from gate.engine.evidence.figures import MOST_DISAGREEMENTS, figures
 from gate.engine.evidence.paired import Paired, pair_up
 from gate.engine.evidence.raters import item_key
@@ -86,6 +87,10 @@ class Revision(Generic[Seen]):
         return before.of_judge(replace(before.judge, stamps=stamps, other_hashes=hashes))
 
     @cached_property
+    def emergencies(self) -> Emergencies:
+        return emergencies(self.measured_before, self.now)
+
+    @cached_property
     def successors(self) -> list[tuple[Score, Score]]:
         """Today's active scores, each with what the base's judge said on that item and run."""
         old = _by_pair(self.before)
@@ -142,7 +147,7 @@ def pointing_at_edits(now: CurrentJudge, before: CurrentJudge) -> CurrentJudge:
 def _by_pair(evidence: Evidence) -> dict[tuple[str, str, str], Score]:
     return {
         (item.id, item.locale, run): score
-        for run, scores in evidence.matching.runs.items()
+        for run, scores in evidence.matching.every_run.items()
         for item, score in zip(evidence.items, scores, strict=True)
         if score
     }

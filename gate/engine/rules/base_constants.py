@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from gate.engine.evidence import Evidence
 from gate.engine.evidence.guard import GuardEvidence
 from gate.engine.evidence.revision import Revision
+from gate.engine.rules.base_drops import blocks_on_ordinary_runs
 from gate.engine.rules.fault import Fault
 from gate.project.config import Config, Dimension, JudgeSettings, Kind, Pointer
 from gate.project.config.model import GUARD, Function, GuardSettings
@@ -160,6 +161,27 @@ def critical_that_buys_agreement(revision: Revision[Evidence]) -> Iterator[Fault
             f"{figure(after, least)} against {figure(before, least)}."
         )
         yield Fault(message, _FIX, subject.declared("critical"))
+
+
+def repeats_that_excuse_a_loss(revision: Revision[Evidence]) -> Iterator[Fault]:
+    """Against a base with no repeats, the allowance for noise could hide a worse judge."""
+    now = revision.now
+    if revision.dimension_before.critical_runs or not now.dimension.critical_runs:
+        return
+    models = [
+        each.now.judge.stamps.model
+        for each in (revision, *revision.fallbacks)
+        if (each.judge_changes or each.measured_before is not each.before)
+        and blocks_on_ordinary_runs(each)
+    ]
+    if models:
+        yield Fault(
+            f"`critical_runs` was not set and is {now.dimension.critical_runs}, and the judge "
+            f"changed too. Without the key, {quote_all(models)} would fail on `recall-dropped`.",
+            "Add `critical_runs` in a pull request of its own, and change the judge after that. "
+            "Or have a reviewer approve both with `--approve constants-changed`.",
+            now.subject.declared("critical_runs"),
+        )
 
 
 def lost_patterns(revision: Revision[GuardEvidence]) -> Iterator[Fault]:

@@ -5,20 +5,22 @@ from fractions import Fraction
 from operator import itemgetter
 
 from gate.engine.evidence import Evidence
+from gate.engine.evidence.emergencies import Emergencies
 from gate.engine.evidence.guard import GuardEvidence
 from gate.engine.evidence.guard_figures import alarms, guard_figures
-from gate.engine.evidence.paired import pair_up
 from gate.engine.evidence.raters import item_key
 from gate.engine.evidence.revision import Revision
 from gate.engine.rules.fault import Fault, poor_answers
 from gate.engine.rules.guard import FEWER_ALARMS, alarmed, is_mostly_alarms
 from gate.engine.rules.recall import below_minimum
+from gate.project.records import Label
 from gate.report import Severity
 from gate.stats.drift import chance_of_worsening
-from gate.stats.sample import Sample
-from gate.support.display import constant, figure, quote_all, span
+from gate.stats.sample import Tally
+from gate.support.display import constant, figure, quote, quote_all, some, span
 
 _RISK = 0.05
+_MOST_NAMED = 5
 
 
 def agreement(revision: Revision[Evidence]) -> Iterator[Fault]:
@@ -39,44 +41,89 @@ def agreement(revision: Revision[Evidence]) -> Iterator[Fault]:
 
 
 def recall(revision: Revision[Evidence]) -> Iterator[Fault]:
-    dimension, change = revision.now.dimension, revision.change
+    dimension = revision.now.dimension
     if not dimension.safety:
         return
-    items, old, new = pair_up(revision.measured_before, revision.now, with_failures=True).critical
-    before, now = _misses(old), _misses(new)
-    if (more := sum(now) - sum(before)) > 0:
-        lost = [item for item, a, b in zip(items, before, now, strict=True) if b > a]
-        ids = quote_all(dict.fromkeys(item.id for item in lost), 5)
-        message = (
-            f"The judge overlooks more of the same critical items: {int(new.missed.sum()):,} of "
-            f"{int(new.answered.sum()):,} pairs, against {int(old.missed.sum()):,} of "
-            f"{int(old.answered.sum()):,} on the base. Lost: {ids}."
+    shared, most = revision.emergencies, _most_new_misses(revision)
+    drop = shared.drop
+    if dimension.critical_runs:
+        is_past = drop.blocks(most or Fraction(0))
+        is_found = is_past or drop.warns
+    else:
+        is_past = drop.total > (most or 0)
+        is_found = drop.total > 0 or bool(shared.lost)
+    if not is_found:
+        return
+    message, fix = _what_was_lost(shared), "Read those items, and keep the judge that catches them."
+    settings = [each.setting for each in revision.judge_changes]
+    # Where chance could explain the drop, the rubric is only a suspect.
+    if settings == ["rubric"] and is_past:
+        message += " The rubric edit cost recall."
+        fix = "Rework the edit until it catches them again."
+    elif "rubric" in settings:
+        message += " The rubric edit may be what cost recall."
+    fix += " Recall comes before precision: a false alarm is cheap, and a miss is not."
+    severity: Severity | None = None
+    if most is not None and is_past:
+        loss = drop.total
+        if dimension.critical_runs and drop.net_lost > most:
+            loss = Fraction(drop.net_lost)
+        elif dimension.critical_runs:
+            message += " That is more than the judge's noise explains."
+        message += (
+            f" The loss is {constant(round(float(loss), 2))}, and `max_new_misses` is "
+            f"{constant(most)}."
         )
-        fix = "Read those items, and keep the judge that catches them."
-        if [each.setting for each in change.judge] == ["rubric"]:
-            message += " The rubric edit cost recall."
-            fix = "Rework the edit until it catches them again."
-        elif any(each.setting == "rubric" for each in change.judge):
-            message += " The rubric edit may be what cost recall."
-        fix += " Recall comes before precision: a false alarm is cheap, and a miss is not."
-        most = dimension.max_new_misses
-        severity: Severity | None = None
-        if most is not None and more > most and not revision.is_first_fallback:
-            message += (
-                f" The loss is {constant(round(float(more), 2))}, and `max_new_misses` is "
-                f"{constant(most)}."
-            )
-            if not any(below_minimum(revision.now)):  # No approval waives the floor.
-                fix += " A reviewer can approve the loss with `--approve recall-dropped`."
-            severity = "error"
-        cause = poor_answers(revision.now)
-        yield Fault(message, fix, revision.changed_at, severity, cause=cause, items=lost)
+        if not any(below_minimum(revision.now)):  # No approval waives the floor.
+            fix += " A reviewer can approve the loss with `--approve recall-dropped`."
+        severity = "error"
+    if not dimension.critical_runs:
+        fix += " Noise may be the cause: `critical_runs: 5` on the dimension tells it from a loss."
+    elif not is_past and not shared.lost:
+        message += " The judge's noise may explain it."
+    worse = [item for item, rise in zip(shared.items, drop.rises, strict=True) if rise > 0]
+    cause = poor_answers(revision.now)
+    yield Fault(message, fix, revision.changed_at, severity, cause=cause, items=worse)
 
 
-def _misses(sample: Sample) -> list[Fraction]:
-    """Each item's share of runs in which it was missed, so that their number does not matter."""
-    counts = (mask.sum(axis=1).tolist() for mask in (sample.missed, sample.answered))
-    return [Fraction(missed, runs) for missed, runs in zip(*counts, strict=True)]
+def blocks_on_ordinary_runs(revision: Revision[Evidence]) -> bool:
+    """Whether `recall-dropped` would be an error without `critical_runs`."""
+    most = _most_new_misses(revision)
+    return most is not None and revision.emergencies.without_repeats.drop.total > most
+
+
+def _most_new_misses(revision: Revision[Evidence]) -> Fraction | None:
+    """A first fallback is better than none, so it need only pass the gate by itself."""
+    dimension = revision.now.dimension
+    return dimension.max_new_misses if dimension.safety and not revision.is_first_fallback else None
+
+
+def _what_was_lost(shared: Emergencies) -> str:
+    drop = shared.drop
+    rows = [row for row, rise in enumerate(drop.rises) if 0 < rise < 1]
+    unsteady = [
+        f"{quote(shared.items[row].id)} (caught {_caught(drop.after[row])} times, against "
+        f"{_caught(drop.before[row])})"
+        for row in sorted(rows, key=drop.rises.__getitem__, reverse=True)[:_MOST_NAMED]
+    ]
+    lists = {
+        "Lost": _named(shared.lost),
+        "Missed more often": some(unsteady, len(rows)) if rows else "",
+        "Regained": _named(shared.regained),
+    }
+    worse = sum(rise > 0 for rise in drop.rises)
+    return (
+        f"The judge does worse than on the base on {worse:,} of the same "
+        f"{len(shared.items):,} emergencies."
+    ) + "".join(f" {title}: {names}." for title, names in lists.items() if names)
+
+
+def _named(items: list[Label]) -> str:
+    return quote_all(dict.fromkeys(item.id for item in items), _MOST_NAMED) if items else ""
+
+
+def _caught(tally: Tally) -> str:
+    return f"{tally.answers - tally.misses} of {tally.answers}"
 
 
 def false_alarms(revision: Revision[GuardEvidence]) -> Iterator[Fault]:

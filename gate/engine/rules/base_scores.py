@@ -86,6 +86,6 @@ def rescored(revision: Revision[Evidence]) -> Iterator[Fault]:
             f"{max(score.attempt for score in later)}: {examples(later)}. Production gets one try.",
             "Check why. A judge that passes only on a lucky try will fail "
             "`calibration-gate verify`; "
-            "`runs` measures a noisy judge fairly.",
+            "`critical_runs` and `runs` measure a noisy judge fairly.",
             later[0].location,
         )

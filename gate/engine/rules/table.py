@@ -135,7 +135,10 @@ RULES = {
         "error",
         "warning",
         configs=[base_constants.changed],
-        base_dimension=[base_constants.critical_that_buys_agreement],
+        base_dimension=[
+            base_constants.critical_that_buys_agreement,
+            base_constants.repeats_that_excuse_a_loss,
+        ],
         base_guard=[base_constants.lost_patterns],
         blocks_established=True,
         approvable=True,
