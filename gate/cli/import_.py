@@ -161,7 +161,9 @@ def command(
         )
     if config:
         dimensions = dimensions_for(config, export)
-        recipe = dataclasses.replace(recipe, case_fields=config.case_fields, dimensions=dimensions)
+        recipe = dataclasses.replace(
+            recipe, case_fields=config.case_fields, dimensions=dimensions, runs=config.runs
+        )
     located = convert(export, recipe, path)
     if output and (config is None or tree.relative(output).startswith("../")):
         # The file is no part of a project, so it has a lock of its own.

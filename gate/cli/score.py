@@ -97,6 +97,12 @@ def _tell_of_plan(calls: list[Call], options: JudgeOptions) -> None:
         )
 
     say(f"{count(len(calls), 'call')} to make: {tally(Counter(name(c.question) for c in calls))}.")
+    if repeats := [call.question for call in calls if call.is_repeat]:
+        items = count(len({(each.id, each.locale) for each in repeats}), "critical item")
+        say(
+            f"That includes {count(len(repeats), 'repeat')} of {items}: `critical_runs` asks about "
+            "each several times, to tell a worse judge from an unlucky one."
+        )
     by_code = [c for c in calls if c.question.judge.settings.call or options.functions["dimension"]]
     if saved := len(by_code) - len(batches(by_code)):
         say(

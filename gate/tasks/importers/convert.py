@@ -40,6 +40,7 @@ class Recipe:
     values: Mapping[str, Mapping[str | float, str]] = field(default_factory=dict)
     where: Mapping[str, str] = field(default_factory=dict)
     repeats: bool = False
+    runs: int = 1  # the config's
     case_fields: Sequence[str] = ()
     # The config's dimensions, by their folded names. None where there is no config.
     dimensions: Mapping[str, Dimension] | None = None
@@ -61,7 +62,9 @@ def convert(export: Export, recipe: Recipe, path: str) -> list[tuple[int | None,
                 unknown[str(name).strip()] += 1
                 continue
             row = _row(export, entry, recipe, cells)
-            if is_new(export, row, seen, repeats=recipe.repeats):
+            dimension = (recipe.dimensions or {}).get(fold(row["dimension"]))
+            runs = recipe.runs if dimension and dimension.critical_runs else None
+            if is_new(export, row, seen, repeats=recipe.repeats, ordinary_runs=runs):
                 rows.append((entry.line, row))
     if unknown and not rows:
         message = f"The config has none of the export's dimensions: {quote_all(unknown, 10)}."

@@ -3,13 +3,20 @@
 from gate.errors import GateError
 from gate.project.formats.rows import Row
 from gate.project.names import fold, identifier, locale_tag
+from gate.project.score_row import repeat_name
 from gate.support.display import quote
 from gate.tasks.importers.export import Export
 
 
 def is_new(
-    export: Export, row: Row, seen: dict[tuple[str, ...], list[Row]], *, repeats: bool
+    export: Export,
+    row: Row,
+    seen: dict[tuple[str, ...], list[Row]],
+    *,
+    repeats: bool,
+    ordinary_runs: int | None,
 ) -> bool:
+    """Where `ordinary_runs` is given, an item's further scores are named as `score` names them."""
     item = (identifier(row["id"]), fold(row["dimension"]), locale_tag(row.get("locale")))
     is_waiting = export.kind == "label" and row["label"] is None
     if is_waiting:
@@ -19,7 +26,8 @@ def is_new(
     twins = seen[(*item, identifier(who), identifier(row.get("run")), str(is_waiting))]
     twins.append(row)
     if repeats and export.kind == "score" and "run" not in row:
-        row["run"] = len(twins)
+        further = len(twins) - ordinary_runs if ordinary_runs else 0
+        row["run"] = repeat_name(further + 1) if further > 0 else len(twins)
     elif len(twins) > 1:
         # Rows that name no rater may be two people who agree.
         if not is_waiting and not ("rater" in row and row == twins[0]):

@@ -25,6 +25,7 @@ class Call:
     on_file: Score | None
     # Whether the gate accepts that score. It does not where the seal is broken or lacking.
     is_answered: bool
+    is_repeat: bool = False  # which only a critical item owes
 
     def checked(self, answer: Answer) -> Answer:
         """The answer with a plain score, or with the failure that its score amounts to."""
@@ -89,7 +90,7 @@ def batches(calls: Iterable[Call]) -> list[list[Call]]:
 
 
 def calls_for(evidence: Evidence) -> Iterator[Call]:
-    """A call for each item and run, answered already or not."""
+    """A call for each item and run, and each repeat that is owed, answered already or not."""
     caseless = []
     for position, item in enumerate(evidence.items):
         case = evidence.cases.of(item.id, item.locale) if evidence.cases else None
@@ -107,9 +108,12 @@ def calls_for(evidence: Evidence) -> Iterator[Call]:
             dimension.scale,
             evidence.subject.kind,
         )
-        for run, scores in evidence.matching.runs.items():
+        matching = evidence.matching
+        owed = matching.every_run if item.level in dimension.critical else matching.runs
+        for run, scores in owed.items():
             score = scores[position]
-            yield Call(question, run, case.sha256, score, bool(score and evidence.accepts(score)))
+            is_answered = bool(score and evidence.accepts(score))
+            yield Call(question, run, case.sha256, score, is_answered, run in matching.repeats)
     if caseless:
         raise GateError(
             f"There is no case for {count(len(caseless), 'labelled item')} of "

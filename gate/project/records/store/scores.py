@@ -17,6 +17,7 @@ from gate.project.score_row import (
     ITEM_COLUMNS,
     STAMP_COLUMNS,
     attempt_of,
+    is_repeat,
     run_of,
     stamps_of,
     utc_time,
@@ -77,7 +78,12 @@ class _InUse:
         new, old = self._with_one_code(new), self._with_one_code(old)
         if self._chains and stamps_of(old) in self._chains and stamps_of(old) != stamps_of(new):
             return False
-        is_outdated = not _has_stamps_of(old, new) or run_of(new) == run_of(old)
+        if run_of(new) == run_of(old):
+            is_outdated = True
+        elif is_repeat(run_of(new)):  # It joins rows that may be active under an older hash.
+            is_outdated = False
+        else:
+            is_outdated = not _has_stamps_of(old, new) or _is_repeat_of_another_case(old, new)
         return is_outdated and _is_same_locale(old, new)
 
     def is_same_question(self, old: Row, new: Row) -> bool:
@@ -172,6 +178,11 @@ def _with_seal(row: Row, now: str) -> Row:
 def _has_stamps_of(old: Row, new: Row) -> bool:
     stamps = (name for name in STAMP_COLUMNS.values() if new.get(name))
     return all(fold(old.get(name)) == fold(new[name]) for name in stamps)
+
+
+def _is_repeat_of_another_case(old: Row, new: Row) -> bool:
+    cases = {fold(row.get("case_sha256")) for row in (old, new)} - {""}
+    return is_repeat(run_of(old)) and len(cases) > 1
 
 
 def _is_same_locale(old: Row, new: Row) -> bool:
