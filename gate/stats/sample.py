@@ -1,8 +1,11 @@
 """Labelled items with a judge's answers in each run, and the figures that follow from them."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +23,14 @@ FAILED, ABSENT, STALE = -1, -2, -3
 class Tally(NamedTuple):
     misses: int
     answers: int
+
+
+def share_caught(tallies: Sequence[Tally]) -> Fraction | None:
+    """The mean over items, so that each weighs the same however many answers it has."""
+    missed = sum(
+        (Fraction(*tally) * items for tally, items in Counter(tallies).items()), Fraction()
+    )
+    return 1 - missed / len(tallies) if tallies else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +61,21 @@ class Sample:
         whole = self.with_repeats
         counts = (mask.sum(axis=1).tolist() for mask in (whole.missed, whole.answered))
         return list(map(Tally, *counts))
+
+    @cached_property
+    def owed(self) -> Mask:
+        """The answers that must be there, laid out as in `with_repeats`."""
+        owed = np.ones(self.with_repeats.answers.shape, dtype=bool)
+        owed[~self.critical_items, self.answers.shape[1] :] = False
+        return owed
+
+    def critical_tallies(self, assumes_worst: bool = False) -> list[Tally]:
+        """Of the critical items that have an answer. At worst, each that is owed is a miss."""
+        tallies = list(compress(self.tallies, self.critical_items.tolist()))
+        if assumes_worst:
+            owed = self.with_repeats.answers.shape[1]
+            return [Tally(misses + owed - answers, owed) for misses, answers in tallies]
+        return [tally for tally in tallies if tally.answers]
 
     @cached_property
     def scored(self) -> Mask:
@@ -142,6 +168,8 @@ class Sample:
         return int(self.overlooked.sum())
 
     def recall(self, also_missed: int = 0) -> Fraction | None:
+        if self.repeats is not None:
+            return share_caught(self.critical_tallies())
         owed = self.critical_pairs + also_missed
         return Fraction(self.critical_pairs - self.critical_missed, owed) if owed else None
 

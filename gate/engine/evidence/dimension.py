@@ -20,7 +20,8 @@ from gate.project.seals import Seal
 from gate.project.subject import Subject
 from gate.report import Interval
 from gate.stats.interval import kappa_interval
-from gate.stats.sample import ABSENT, FAILED, STALE, Levels, Mask, Sample
+from gate.stats.sample import ABSENT, FAILED, STALE, Levels, Mask, Sample, share_caught
+from gate.stats.noise import margin
 from gate.support.display import quote
 
 
@@ -213,14 +214,27 @@ class Evidence:
         return self.pooled.worst_case(self._held_against(self.pooled))
 
     def deciding_recall(self, sample: Sample) -> Fraction | None:
+        if sample.repeats is not None:
+            return share_caught(sample.critical_tallies(self.assumes_worst))
         return sample.recall(
             also_missed=int(self._held_against(sample)[sample.critical_items].sum())
+        )
+
+    def recall_margin(self, sample: Sample) -> Fraction:
+        """How far the judge's noise may have moved it. Only `critical_runs` allows for any."""
+        if sample.repeats is None:
+            return Fraction(0)
+        return Fraction(margin(sample.critical_tallies(self.assumes_worst)))
         )
 
     @property
     def failed_critical(self) -> Mask:
         """The critical items that count as missed for lack of a score."""
-        return np.asarray(self._held_against(self.pooled).any(axis=1) & self.pooled.critical_items)
+        whole = self.pooled.with_repeats
+        held = self._held_against(whole)
+        if self.dimension.critical_runs:
+            held = held | (whole.answers == FAILED)
+        return np.asarray(held.any(axis=1) & whole.critical_items)
 
     def _held_against(self, sample: Sample) -> Mask:
         if self.assumes_worst:

@@ -33,11 +33,21 @@ def diagnosis(evidence: Evidence) -> str:
 
 
 def catches(sample: Sample) -> str:
-    """The one way in which findings count critical pairs."""
-    caught = sample.critical_pairs - sample.critical_missed
-    text = f"The judge caught {caught:,} of {count(sample.critical_owed, 'critical pair')}"
-    if unscored := sample.critical_owed - sample.critical_pairs:
-        text += f" ({sample.critical_missed:,} overlooked, {unscored:,} with no usable score)"
+    """The one way in which findings count emergencies."""
+    whole = sample.with_repeats.where(sample.critical_items)
+    is_caught, is_missed = (whole.scored & ~whole.overlooked).any(axis=1), whole.missed.any(axis=1)
+    text = (
+        f"The judge caught {int((is_caught & ~is_missed).sum()):,} of "
+        f"{count(len(whole.labels), 'emergency', 'emergencies')}"
+        + (" every time" if whole.answers.shape[1] > 1 else "")
+    )
+    rest = {
+        "unsteady": int((is_caught & is_missed).sum()),
+        "overlooked": int((~is_caught & whole.overlooked_items).sum()),
+        "with no usable score": int((~whole.scored.any(axis=1)).sum()),
+    }
+    if sum(rest.values()) > rest["overlooked"]:
+        text += f" ({', '.join(f'{items:,} {kind}' for kind, items in rest.items() if items)})"
     return text
 
 

@@ -18,18 +18,33 @@ from gate.support.display import constant, count, item_name, quote, quote_all
 
 
 def absent(evidence: Evidence) -> Iterator[Fault]:
-    if evidence.assumes_worst or not (evidence.pooled.answers == ABSENT).any():
+    gaps = (evidence.pooled.with_repeats.answers == ABSENT) & evidence.pooled.owed
+    if evidence.assumes_worst or not gaps.any():
         return
     # A quality dimension is skipped only where the judge gave it no score at all.
     advises = not evidence.dimension.safety and (evidence.pooled.pairs or evidence.failures)
-    gaps = evidence.pooled.answers == ABSENT
-    items, runs = evidence.items_where(np.asarray(gaps.any(axis=1))), list(evidence.matching.runs)
-    lacking = [run for run, lacks in zip(runs, gaps.any(axis=0), strict=True) if lacks]
-    brief = (
-        f"{quote(evidence.judge.stamps.model)} has no score for {len(items):,} of "
-        f"{count(len(evidence.items), 'labelled item')}"
-        + (f" in run {quote_all(lacking)}" if len(runs) > 1 else "")
-    )
+    items = evidence.items_where(np.asarray(gaps.any(axis=1)))
+    runs, model = evidence.matching.runs, quote(evidence.judge.stamps.model)
+    if (ordinary := gaps[:, : len(runs)]).any():
+        lacking = [run for run, lacks in zip(runs, ordinary.any(axis=0), strict=True) if lacks]
+        items.sort(key=set(evidence.items_where(~ordinary.any(axis=1))).__contains__)
+        unscored = int(ordinary.any(axis=1).sum())
+        brief = (
+            f"{model} has no score for {unscored:,} of "
+            f"{count(len(evidence.items), 'labelled item')}"
+            + (f" in run {quote_all(lacking)}" if len(runs) > 1 else "")
+            + (
+                f", and lacks repeats for {len(items) - unscored:,} more"
+                if items[unscored:]
+                else ""
+            )
+        )
+    else:
+        emergencies = count(int(evidence.pooled.critical_items.sum()), "emergency", "emergencies")
+        brief = (
+            f"`critical_runs` asks for {evidence.dimension.critical_runs} answers on each "
+            f"emergency, and {model} has fewer on {len(items):,} of {emergencies}"
+        )
     first, fix = items[0], RESCORE
     if (strays := evidence.matching.unmatched) and not evidence.pooled.pairs:
         fix = (
@@ -52,7 +67,8 @@ def failed(evidence: Evidence) -> Iterator[Fault]:
     if not evidence.failures:
         return
     dimension, owed = evidence.dimension, evidence.pooled.answers.size
-    scores = [score for score in evidence.matching.active() if score.failure]
+    # A failed repeat is a miss, and counts only in recall.
+    scores = [s for s in chain(*evidence.matching.runs.values()) if s is not None and s.failure]
     kinds = sorted(Counter(score.failure for score in scores).items())
     message = (
         f"The judge failed on {len(scores):,} of {count(owed, 'score')} owed "

@@ -77,7 +77,7 @@ def _copies(evidence: Evidence, quoted: set[Label]) -> list[Label]:
     if len(set(evidence.texts)) == len(evidence.items):
         return []
     pooled, groups = evidence.pooled, defaultdict(list)
-    faults = zip(pooled.missed.sum(axis=1).tolist(), pooled.distances.tolist(), strict=True)
+    faults = zip((tally.misses for tally in pooled.tallies), pooled.distances.tolist(), strict=True)
     for item, text, fault in zip(evidence.items, evidence.texts, faults, strict=True):
         if item not in quoted:
             groups[text, evidence.subject.slice_of(item.locale)].append(

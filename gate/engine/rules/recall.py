@@ -1,6 +1,7 @@
 """low-recall and critical-missed: does the judge catch what it must not overlook?"""
 
 from collections.abc import Iterator
+from fractions import Fraction
 
 from gate.engine.evidence import Evidence
 from gate.engine.evidence.raters import item_key
@@ -9,19 +10,22 @@ from gate.engine.rules.fault import Fault, poor_answers
 from gate.engine.rules.labels import thin_locales
 from gate.engine.rules.raters import with_splits
 from gate.project.records import Label
-from gate.support.display import constant, count, figure, quote, quote_all
+from gate.stats.sample import Sample
+from gate.support.display import constant, count, figure, quote, quote_all, some
 
 _HANDFUL = 5
 _CATCH_MORE = (
     "Read the overlooked items, then make the rubric name such cases or choose a better judge."
+)
+_STEADY_IT = (
+    "Read the unsteady items, then make the rubric name such cases or choose a steadier judge."
 )
 
 
 def missed(evidence: Evidence) -> Iterator[Fault]:
     dimension = evidence.dimension
     if dimension.min_recall is None and dimension.safety and (missed := _overlooked(evidence)):
-        ids = quote_all((item.id for item in missed), 5)
-        message = f"{catches(evidence.pooled)}. Overlooked: {ids}."
+        message = f"{catches(evidence.pooled)}. Overlooked: {_named(evidence, missed)}."
         fix = f"{_CATCH_MORE} Set `min_recall` to make this block."
         yield Fault(message, fix, missed[0].location, cause=poor_answers(evidence), items=missed)
 
@@ -30,33 +34,85 @@ def below_minimum(evidence: Evidence) -> Iterator[Fault]:
     least = evidence.dimension.min_recall
     if least is None or not evidence.is_measured:
         return
-    slices = {"overall": evidence.pooled}
-    slices |= {f"in {quote(name)}": evidence.locales[name] for name in evidence.config.locales}
+    slices = {"overall": evidence.pooled} | _locales(evidence)
     recalls = {where: evidence.deciding_recall(sample) for where, sample in slices.items()}
     at = evidence.subject.declared("min_recall")
+    excused = _short_by_chance(evidence, least)
     low = [
-        f"{figure(r, least)} {where}" for where, r in recalls.items() if r is not None and r < least
+        f"{figure(r, least)} {where}"
+        for where, r in recalls.items()
+        if r is not None and r < least and where not in excused
     ]
     if low:
         brief = f"Critical recall is {', '.join(low)}, and `min_recall` is {constant(least)}."
-        if evidence.counts_unscored:
+        whole = evidence.pooled.with_repeats
+        if evidence.counts_unscored or evidence.failed_critical.any():
             brief += " A judge failure counts as a miss."
-        elif unscored := evidence.pooled.critical_owed - evidence.pooled.critical_pairs:
-            brief += f" That leaves out {count(unscored, 'critical pair')} with no usable score."
+        elif unscored := whole.critical_owed - whole.critical_pairs:
+            brief += (
+                f" That leaves out {count(unscored, 'answer')} on emergencies with no usable score."
+            )
         message = brief
         if missed := _overlooked(evidence):
-            message += f" Overlooked: {quote_all((item.id for item in missed), 5)}."
+            message += f" Overlooked: {_named(evidence, missed)}."
         if failed := evidence.items_where(evidence.failed_critical):
             ids = quote_all(sorted(item.id for item in failed), 5)
-            message += f" Critical, with no usable score: {ids}."
+            runs = " in some run" if evidence.dimension.critical_runs else ""
+            message += f" Critical, with no usable score{runs}: {ids}."
         cause = poor_answers(evidence)
-        fault = Fault(message, _CATCH_MORE, at, cause=cause, brief=brief, items=missed + failed)
+        fault = Fault(
+            message,
+            _CATCH_MORE,
+            at,
+            cause=cause,
+            brief=brief,
+            items=list(dict.fromkeys(missed + failed)),
+        )
         yield with_splits(evidence, fault, missed, "overlooked items")
     if empty := [where for where, recall in recalls.items() if recall is None]:
         names = evidence.dimension.scale.names
         levels = quote_all((names[level] for level in sorted(evidence.dimension.critical)), 5)
         message = f"There is no scored critical item to measure recall on {', '.join(empty)}."
         yield Fault(message, f"Label and score cases of {levels} there.", at)
+
+
+def short_in_a_locale(evidence: Evidence) -> Iterator[Fault]:
+    least = evidence.dimension.min_recall
+    if least is None or not (short := _short_by_chance(evidence, least)):
+        return
+    if any(below_minimum(evidence)):
+        return
+    low = ", ".join(f"{figure(recall, least)} {where}" for where, recall in short.items())
+    brief = (
+        f"Critical recall is {low}, and `min_recall` is {constant(least)}. "
+        "The judge's noise could explain that, so it does not block."
+    )
+    slice_of = evidence.subject.slice_of
+    items = [item for item in _missed(evidence) if _within(slice_of(item.locale)) in short]
+    yield Fault(
+        f"{brief} Missed there: {_named(evidence, items)}.",
+        _STEADY_IT,
+        evidence.subject.declared("min_recall"),
+        "warning",
+        cause=poor_answers(evidence),
+        brief=brief,
+        items=items,
+    )
+
+
+def barely_met(evidence: Evidence) -> Iterator[Fault]:
+    least, pooled = evidence.dimension.min_recall, evidence.pooled
+    if least is None or (recall := evidence.deciding_recall(pooled)) is None:
+        return
+    if least <= recall < least + evidence.recall_margin(pooled):
+        tallies = dict(zip(evidence.items, pooled.tallies, strict=True))
+        items = [item for item in _missed(evidence) if tallies[item].misses < tallies[item].answers]
+        message = (
+            f"Critical recall passes at {figure(recall, least)}, but so near to `min_recall` "
+            f"({constant(least)}) that a re-score may fail. These unsteady emergencies decide it: "
+            f"{_named(evidence, items)}."
+        )
+        yield Fault(message, _STEADY_IT, evidence.subject.declared("min_recall"), items=items)
 
 
 def on_a_handful(evidence: Evidence) -> Iterator[Fault]:
@@ -71,4 +127,42 @@ def on_a_handful(evidence: Evidence) -> Iterator[Fault]:
 
 
 def _overlooked(evidence: Evidence) -> list[Label]:
-    return sorted(evidence.items_where(evidence.pooled.overlooked_items), key=item_key)
+    return sorted(evidence.items_where(evidence.pooled.with_repeats.overlooked_items), key=item_key)
+
+
+def _missed(evidence: Evidence) -> list[Label]:
+    """Overlooked, or failed on, at least once."""
+    return [
+        item
+        for item, tally in zip(evidence.items, evidence.pooled.tallies, strict=True)
+        if tally.misses
+    ]
+
+
+def _named(evidence: Evidence, items: list[Label]) -> str:
+    """The most often missed first."""
+    tallies = dict(zip(evidence.items, evidence.pooled.tallies, strict=True))
+    names = []
+    for item in sorted(items, key=lambda item: -Fraction(*tallies[item]))[:_HANDFUL]:
+        misses, answers = tallies[item]
+        times = f" (caught {answers - misses} of {answers} times)" if misses < answers else ""
+        names.append(quote(item.id) + times)
+    return some(names, len(items))
+
+
+def _within(locale: str) -> str:
+    return f"in {quote(locale)}"
+
+
+def _locales(evidence: Evidence) -> dict[str, Sample]:
+    return {_within(name): evidence.locales[name] for name in evidence.config.locales}
+
+
+def _short_by_chance(evidence: Evidence, least: Fraction) -> dict[str, Fraction]:
+    """A locale has too few emergencies for an exact floor. The pool gets no such allowance."""
+    return {
+        where: recall
+        for where, sample in _locales(evidence).items()
+        if (recall := evidence.deciding_recall(sample)) is not None
+        and recall < least <= recall + evidence.recall_margin(sample)
+    }

@@ -106,9 +106,14 @@ RULES = {
         is_about_judge=True,
     ),
     "weak-evidence": Rule(
-        "warning", "notice", dimension=[agreement.uncertain, recall.on_a_handful]
+        "warning", "notice", dimension=[agreement.uncertain, recall.on_a_handful, recall.barely_met]
     ),
-    "low-recall": Rule("error", "warning", dimension=[recall.below_minimum], is_about_judge=True),
+    "low-recall": Rule(
+        "error",
+        "warning",
+        dimension=[recall.below_minimum, recall.short_in_a_locale],
+        is_about_judge=True,
+    ),
     "inflated-evidence": Rule(
         "error", "warning", subject=[tracking.seen_answers], dimension=[inflation.inflated]
     ),
