@@ -74,6 +74,27 @@ class Group:
 
 
 @dataclass(frozen=True)
+class EmergencyCounts:
+    """The critical items, each counted once, by all their answers. A failure is a miss."""
+
+    total: int
+    # Each counts by the share of its owed answers that caught it.
+    caught: float
+    unsteady: int
+    never_caught: int
+
+
+@dataclass(frozen=True)
+class Emergency:
+    """A critical item, and how many of the judge's answers caught it."""
+
+    id: str
+    locale: str
+    caught: int
+    answers: int
+
+
+@dataclass(frozen=True)
 class Figures:
     """Agreement over some pairs: a whole dimension, or one locale of it."""
 
@@ -84,8 +105,8 @@ class Figures:
     critical_recall: float | None
     critical_pairs: int
     critical_missed: int
-    # Every critical pair, scored or not. What was caught is shown as a share of these.
-    critical_owed: int
+    critical_owed: int  # every critical pair, scored or not
+    emergencies: EmergencyCounts
 
 
 @dataclass(frozen=True)
@@ -124,6 +145,9 @@ class Change:
     difference_interval: Interval | None
     regressed: list[str]
     newly_overlooked: list[str]
+    # Always caught on the base and now never, and the reverse.
+    lost: list[Emergency] = field(default_factory=list)
+    regained: list[Emergency] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -177,6 +201,8 @@ class DimensionReport(Figures):
     fallbacks: list[FallbackReport]
     # The kappa that the verdict rests on: with tolerated judge failures at their worst.
     deciding_kappa: float | None
+    # Caught in some answers and missed in others, the least often caught first.
+    unsteady: list[Emergency]
     slices: dict[str, list[Slice]] = field(default_factory=dict)
     # Where the judge fails and no base says what changed: the other model that was scored last.
     former: FallbackReport | None = field(default=None, repr=False)
@@ -249,6 +275,7 @@ class Item:
     raters: list[Assessment]
     answers: list[Assessment]
     on_base: list[Assessment]
+    emergency: Emergency | None  # for a critical item with several answers
     turns: list[tuple[str, str]]  # each role or field with its text, if text was asked for
 
 

@@ -8,7 +8,12 @@ from typing import Any
 from gate.engine import rules
 from gate.engine.base_review import review_base
 from gate.engine.evidence import Evidence, gather
-from gate.engine.evidence.figures import dimension_report, fallback_report, judge_report
+from gate.engine.evidence.figures import (
+    dimension_report,
+    fallback_report,
+    judge_report,
+    moved_emergencies,
+)
 from gate.engine.evidence.guard import GuardEvidence
 from gate.engine.evidence.guard_figures import guard_change, guard_report
 from gate.engine.evidence.revision import Revision
@@ -125,7 +130,10 @@ def _dimension_report(
     values: Mapping[str, Values],
 ) -> DimensionReport:
     fallbacks = [fallback_report(each, *outcome(each)) for each in evidence.fallbacks]
-    change = revision.change if revision else None
+    change = None
+    if revision:
+        lost, regained = moved_emergencies(revision.before, evidence)
+        change = replace(revision.change, lost=lost, regained=regained)
     report = dimension_report(evidence, status(evidence, findings), change, fallbacks)
     slices = {column: slices_of(evidence, own) for column, own in values.items()}
     is_poor = any(f.severity == "error" and f.cause == poor_answers(evidence) for f in findings)

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from gate.render.blocks import Block, Row, Table, Text
 from gate.render.story import from_to, what_changed
-from gate.render.summary import caught, deciding_kappa
+from gate.render.summary import caught, deciding_kappa, emergency_name
 from gate.report import Change, DimensionReport, GuardFigures, Interval, Report
-from gate.support.display import constant, figure, quote, quote_all
+from gate.support.display import constant, count, figure, quote, quote_all, some
 
+_MOST_NAMED = 3
 GUARD_COLUMNS = ("Guard", "Threshold", "Families caught", "False alarms")
 COLUMNS = (
     "Dimension",
@@ -79,6 +80,8 @@ def notes(report: Report) -> list[str]:
     changed, worse = defaultdict(list), []
     told = {each for _, now, c in _changed(report) if now.status == "fail" for each in c.judge}
     for name, now, change in _changed(report):
+        if moved := _moved(change):
+            worse.append(f"On {quote(name)}, the judge {moved}.")
         if now.status == "fail" and change.judge:
             continue
         for each in (one for one in change.judge if one not in told):
@@ -90,6 +93,15 @@ def notes(report: Report) -> list[str]:
         said = what_changed(each, whose).replace(" went from ", " changed from ", 1)
         lines.append(f"The {said}.")
     return lines + worse
+
+
+def _moved(change: Change) -> str:
+    parts = []
+    for verb, moved in (("lost", change.lost), ("regained", change.regained)):
+        if named := moved[:_MOST_NAMED]:
+            names = some([emergency_name(each, named) for each in named], len(moved))
+            parts.append(f"{verb} {count(len(moved), 'emergency', 'emergencies')} ({names})")
+    return " and ".join(parts)
 
 
 def difference(value: float | None, interval: Interval | None) -> str:
@@ -106,6 +118,8 @@ def _changed(report: Report) -> list[tuple[str, DimensionReport, Change]]:
         and (
             change.judge
             or change.regressed
+            or change.lost
+            or change.regained
             or any(getattr(now, key) != value for key, value in vars(change.before).items())
         )
     ]

@@ -9,13 +9,23 @@ from gate.support.display import count
 
 KINDS = {
     "overlooked": "Overlooked",
+    "lost": "Lost",
+    "regained": "Regained",
+    "unsteady": "Unsteady",
     "uncaught": "Not caught",
     "regressed": "Regressed",
     "unscored": "Unscored",
     "disputed": "Disputed",
     "differs": "Misjudged",
 }
-TAGS = ("overlooked", "regressed", "unscored", "disputed")
+_TAGS = ("lost", "regained", "overlooked", "unsteady", "regressed", "unscored", "disputed")
+
+
+def tags(item: Item) -> list[str]:
+    """The item's kinds, without those that another of them implies."""
+    implied = {"lost": ("overlooked", "regressed"), "unsteady": ("overlooked",)}
+    hidden = {each for mark in item.marks for each in implied.get(mark, ())}
+    return [mark for mark in item.marks if mark in _TAGS and mark not in hidden]
 
 
 class Link(NamedTuple):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from gate.render.blocks import Callout
+from gate.render.summary import amount
 from gate.report import DimensionReport, Figures, Finding, Group, JudgeChange, Report
 from gate.support.display import count, figure, quote, quote_all
 
@@ -61,15 +62,12 @@ def from_to(change: JudgeChange) -> str:
 
 
 def _effect(name: str, before: Figures, now: DimensionReport) -> str:
-    old, new = (each.critical_pairs - each.critical_missed for each in (before, now))
-    if not (now.critical_owed and before.pairs) or (old, before.critical_owed) == (
-        new,
-        now.critical_owed,
-    ):
+    old, new = before.emergencies, now.emergencies
+    if not (new.total and before.pairs) or (old.caught, old.total) == (new.caught, new.total):
         return f"has kappa {figure(now.kappa)} on {quote(name)} where it had {figure(before.kappa)}"
-    owed = "" if before.critical_owed == now.critical_owed else f" of {before.critical_owed:,}"
-    emergencies = count(now.critical_owed, "emergency", "emergencies")
-    return f"catches {new:,} of {emergencies} on {quote(name)} where it caught {old:,}{owed}"
+    then = amount(old.caught) + ("" if old.total == new.total else f" of {old.total:,}")
+    emergencies = count(new.total, "emergency", "emergencies")
+    return f"catches {amount(new.caught)} of {emergencies} on {quote(name)} where it caught {then}"
 
 
 def callouts(groups: Sequence[Group]) -> list[Callout]:

@@ -5,11 +5,22 @@ from collections.abc import Iterator
 
 from gate.project.config.scale import level_name
 from gate.render.blocks import Block, Row, Table, Text
-from gate.report import SEVERITIES, DimensionReport, Figures, Report, Slice, Status
-from gate.support.display import constant, count, figure, percent, quote, quote_all, span
+from gate.report import SEVERITIES, DimensionReport, Emergency, Figures, Report, Slice, Status
+from gate.support.display import (
+    constant,
+    count,
+    figure,
+    item_name,
+    percent,
+    quote,
+    quote_all,
+    some,
+    span,
+)
 
 SLICE_COLUMNS = ("Value", "Pairs", "Kappa", "Exact", "Critical caught")
 MOST_SLICES = 10
+_MOST_UNSTEADY = 5
 COLUMNS = ("Dimension", "Status", "Pairs", "Kappa", "95% interval", "Exact", "Critical caught")
 
 
@@ -19,12 +30,34 @@ def agreement_blocks(report: Report) -> Iterator[Block]:
         yield Text([f"{legend(report)} {raters_note(report)}".strip()], "soft")
 
 
+def unsteady_blocks(report: Report) -> Iterator[Block]:
+    lines = []
+    for name, dimension in report.dimensions.items():
+        if total := dimension.emergencies.unsteady:
+            worst = dimension.unsteady[:_MOST_UNSTEADY]
+            told = [f"{emergency_name(each, worst)} {times_caught(each)}" for each in worst]
+            lines.append(f"Unsteady on {quote(name)}: {some(told, total)}.")
+    if lines:
+        yield Text([*lines, "An unsteady emergency counts by the share of answers that caught it."])
+
+
+def emergency_name(emergency: Emergency, among: list[Emergency]) -> str:
+    """The locale is named only where the id alone would stand twice."""
+    is_shared = any(each.id == emergency.id and each != emergency for each in among)
+    return item_name(emergency.id, emergency.locale if is_shared else "")
+
+
+def times_caught(emergency: Emergency) -> str:
+    return f"caught {emergency.caught:,} of {count(emergency.answers, 'time')}"
+
+
 def slice_table(rows: list[tuple[str, ...]]) -> Table:
     return Table(SLICE_COLUMNS, list(map(Row, rows)))
 
 
 def blocks(report: Report) -> Iterator[Block]:
     yield from agreement_blocks(report)
+    yield from unsteady_blocks(report)
     for name, column, parts in slice_tables(report):
         yield Text([slice_heading(name, column, len(parts), MOST_SLICES)], "strong")
         yield slice_table(parts[:MOST_SLICES])
@@ -154,10 +187,17 @@ def raters_note(report: Report) -> str:
 
 
 def caught(figures: Figures) -> str:
-    """Of every critical pair: one with no score was not caught."""
-    if not (figures.critical_owed and figures.pairs):
+    """Of every emergency: one with no score was not caught."""
+    if not (figures.emergencies.total and figures.pairs):
         return "n/a"
-    return f"{figures.critical_pairs - figures.critical_missed:,} of {figures.critical_owed:,}"
+    return f"{amount(figures.emergencies.caught)} of {figures.emergencies.total:,}"
+
+
+def amount(caught: float) -> str:
+    """One decimal at most, which never rounds a miss away."""
+    if caught.is_integer():
+        return f"{caught:,.0f}"
+    return f"{min(caught, int(caught) + 0.9):,.1f}"
 
 
 def deciding_kappa(dimension: DimensionReport, least: float | None) -> str:

@@ -78,6 +78,12 @@ class Sample:
         return [tally for tally in tallies if tally.answers]
 
     @cached_property
+    def unsteady_items(self) -> Mask:
+        """The critical items that some answers caught and others missed."""
+        whole = self.with_repeats
+        return np.asarray(whole.missed.any(axis=1) & (whole.answered & ~whole.missed).any(axis=1))
+
+    @cached_property
     def scored(self) -> Mask:
         return self.answers >= 0
 

@@ -12,14 +12,14 @@ import numpy as np
 
 from gate.engine.evidence import Gathered
 from gate.engine.evidence.dimension import Evidence
-from gate.engine.evidence.figures import MOST_DISAGREEMENTS
+from gate.engine.evidence.figures import MOST_DISAGREEMENTS, emergency, moved_emergencies
 from gate.engine.evidence.raters import by_item, item_key
 from gate.engine.evidence.slices import Values, useful_columns
 from gate.project.names import is_blank
 from gate.project.records import Label, Score
 from gate.project.records.cases import field_text
 from gate.project.score_row import is_error, plain_time, rationale_cell
-from gate.report import Assessment, Details, Finding, Item
+from gate.report import Assessment, Details, Emergency, Finding, Item
 from gate.stats.sample import STALE, Mask
 from gate.support.display import constant
 
@@ -84,16 +84,29 @@ class _Table:
     def kinds(self) -> dict[str, Mask]:
         """Which items are of each kind, the gravest kind first."""
         evidence, pooled = self.evidence, self.evidence.pooled
-        unscored = np.asarray(~pooled.scored.all(axis=1))
+        whole = pooled.with_repeats
+        lacks_repeat = pooled.critical_items & ~whole.scored.all(axis=1)
+        unscored = np.asarray(~pooled.scored.all(axis=1) | lacks_repeat)
+        lost, regained = self._moved
         regressed = self.revision.regressed if self.revision else ()
         return {
-            "overlooked": pooled.overlooked_items,
-            "uncaught": pooled.overlooked_items | (unscored & pooled.critical_items),
+            "lost": lost,
+            "overlooked": whole.overlooked_items,
+            "unsteady": pooled.unsteady_items,
+            "uncaught": whole.overlooked_items | (unscored & pooled.critical_items),
             "regressed": self._among(set(regressed)),
             "differs": pooled.distances > 0,
             "unscored": unscored,
             "disputed": self._among(evidence.splits),
+            "regained": regained,
         }
+
+    @property
+    def _moved(self) -> list[Mask]:
+        moved: tuple[list[Emergency], ...] = ([], [])
+        if self.revision and self.evidence.subject.kind == "dimension":
+            moved = moved_emergencies(self.revision.before, self.evidence)
+        return [self._among({(each.id, each.locale) for each in some}) for some in moved]
 
     def _among(self, keys: Collection[tuple[str, str]]) -> Mask:
         return np.array([item_key(item) in keys for item in self.evidence.items], dtype=bool)
@@ -127,7 +140,8 @@ class _Table:
         turns = []
         if case and self.with_text:
             turns = case.conversation + [(name, field_text(v)) for name, v in case.fields.items()]
-        earlier = self._base_rows.get(item_key(item))
+        earlier, tally = self._base_rows.get(item_key(item)), evidence.pooled.tallies[row]
+        is_repeated = evidence.pooled.critical_items[row] and tally.answers > 1
         return Item(
             id=item.id,
             dimension=evidence.subject.name,
@@ -140,6 +154,7 @@ class _Table:
             on_base=self._answers(self.revision.before, earlier)
             if self.revision and earlier is not None
             else [],
+            emergency=emergency(item, tally) if is_repeated else None,
             turns=turns,
         )
 
@@ -160,7 +175,10 @@ class _Table:
         return Assessment(who, subject.dimension.scale.names[label.level], note or "")
 
     def _answers(self, evidence: Evidence, row: int) -> list[Assessment]:
-        runs, levels = evidence.matching.runs, evidence.pooled.answers[row].tolist()
+        runs, sample = evidence.matching.runs, evidence.pooled
+        if sample.critical_items[row]:
+            runs, sample = evidence.matching.every_run, sample.with_repeats
+        levels = sample.answers[row].tolist()
         return [
             Assessment(f"run {run}" if len(runs) > 1 else "", *self._answer(evidence, own[row], n))
             for (run, own), n in zip(runs.items(), levels, strict=True)

@@ -7,13 +7,17 @@ from fractions import Fraction
 import numpy as np
 
 from gate.engine.evidence.dimension import Evidence
+from gate.engine.evidence.emergencies import emergencies
 from gate.engine.evidence.raters import item_key
 from gate.project.config import CurrentJudge
 from gate.project.lock.tracker import UNRECORDED
+from gate.project.records import Label
 from gate.report import (
     Change,
     DimensionReport,
     Disagreement,
+    Emergency,
+    EmergencyCounts,
     FallbackReport,
     Figures,
     Finding,
@@ -23,7 +27,7 @@ from gate.report import (
 )
 from gate.stats.interval import kappa_interval
 from gate.stats.kappa import unweighted_kappa
-from gate.stats.sample import Sample
+from gate.stats.sample import Sample, Tally
 
 MOST_DISAGREEMENTS = 2000
 
@@ -42,7 +46,44 @@ def figures(sample: Sample, interval: Interval | None) -> Figures:
         critical_pairs=sample.critical_pairs,
         critical_missed=sample.critical_missed,
         critical_owed=sample.critical_owed,
+        emergencies=emergency_counts(sample),
     )
+
+
+def emergency_counts(sample: Sample) -> EmergencyCounts:
+    critical = sample.where(sample.critical_items)
+    tallies, owed = critical.tallies, critical.with_repeats.answers.shape[1]
+    return EmergencyCounts(
+        total=len(tallies),
+        caught=sum(answers - misses for misses, answers in tallies) / max(owed, 1),
+        unsteady=int(critical.unsteady_items.sum()),
+        never_caught=sum(0 < misses == answers for misses, answers in tallies),
+    )
+
+
+def emergency(item: Label, tally: Tally) -> Emergency:
+    return Emergency(item.id, item.locale, tally.answers - tally.misses, tally.answers)
+
+
+def _unsteady(evidence: Evidence) -> list[Emergency]:
+    rows = np.flatnonzero(evidence.pooled.unsteady_items).tolist()
+    found = (emergency(evidence.items[row], evidence.pooled.tallies[row]) for row in rows)
+    return heapq.nsmallest(
+        MOST_DISAGREEMENTS,
+        found,
+        key=lambda each: (each.caught / each.answers, each.id, each.locale),
+    )
+
+
+def moved_emergencies(before: Evidence, now: Evidence) -> tuple[list[Emergency], list[Emergency]]:
+    """Those that were lost, and those that were regained."""
+    both = emergencies(before, now)
+    tallies = dict(zip(map(item_key, both.items), both.drop.after, strict=True))
+    lost, regained = (
+        [emergency(item, tallies[item_key(item)]) for item in items]
+        for items in (both.lost, both.regained)
+    )
+    return lost, regained
 
 
 def judge_report(judge: CurrentJudge, dimensions: Mapping[str, CurrentJudge]) -> JudgeReport:
@@ -98,6 +139,7 @@ def dimension_report(
         judge=judge_report(evidence.judge, {dimension.name: evidence.judge}),
         fallbacks=fallbacks,
         deciding_kappa=as_float(evidence.deciding_kappa),
+        unsteady=_unsteady(evidence),
     )
 
 

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from gate.engine.evidence.dimension import Evidence
-from gate.engine.evidence.figures import figures
+from gate.engine.evidence.figures import emergency_counts, figures
 from gate.engine.evidence.raters import by_item, item_key
 from gate.project.formats.rows import Row
 from gate.project.formats.table import column_name
@@ -90,13 +90,13 @@ def slices_of(evidence: Evidence, values: Values) -> list[Slice]:
 
 
 def _badness(sample: Sample) -> float:
-    """The share of critical pairs not caught, plus the share of all pairs not right.
+    """The share of emergencies not caught, plus the share of all pairs not right.
 
-    Each has two good pairs added, so that one miss in one does not outrank 28 in 30.
+    Each has two good ones added, so that one miss in one does not outrank 28 in 30.
     """
-    uncaught = sample.critical_owed - sample.critical_pairs + sample.critical_missed
+    counts = emergency_counts(sample)
     wrong = int((sample.answers != sample.labels[:, None]).sum())
-    return uncaught / (sample.critical_owed + 2) + wrong / (sample.answers.size + 2)
+    return (counts.total - counts.caught) / (counts.total + 2) + wrong / (sample.answers.size + 2)
 
 
 def sliced(

@@ -1,0 +1,81 @@
+"""Every format counts emergencies, and names those that were lost, regained or are unsteady."""
+
+import json
+
+import jsonschema
+import pytest
+from project import ROOT
+
+from gate.render import html, markdown, summary, text
+
+RUNS = ["1", "critical-2", "critical-3", "critical-4", "critical-5"]
+
+
+def answer(project, missed):
+    """`missed` has, for some emergencies, the runs that miss them."""
+    project.rescore()
+    rows = project.scores_of("risk")
+    project.scores = project.scores_of("tone") + [
+        {
+            **row,
+            "run": run,
+            "score": "low" if run in missed.get(row["id"], ()) else row["score"],
+            "rationale": f"reason in {run}",
+        }
+        for row in rows
+        for run in (RUNS if row["score"] == "high" else RUNS[:1])
+    ]
+
+
+@pytest.fixture
+def report(project):
+    project.dimensions["risk"]["critical_runs"] = 5
+    answer(project, {"c2": RUNS})
+    base = project.save()
+    project.model = "judge-b"
+    answer(project, {"c5": RUNS, "c8": RUNS[3:], "c11": RUNS[:1]})
+    return project.report(base=base, include_text=True)
+
+
+@pytest.mark.parametrize("form", [text, markdown, html])
+def test_each_format_tells_what_became_of_the_emergencies(report, form):
+    page = form.render(report).replace('<code dir="auto">', "`").replace("</code>", "`")
+    said = " ".join(page.split())
+    assert "lost 1 emergency (`c5`) and regained 1 emergency (`c2`)" in said
+    assert "Unsteady on `risk`: `c8` caught 3 of 5 times, `c11` caught 4 of 5 times." in said
+    assert "18.4 of 20" in said
+
+
+def test_the_json_counts_emergencies_beside_the_ordinary_pairs(report):
+    whole = report.to_dict()
+    jsonschema.validate(whole, json.loads((ROOT / "schemas/report.schema.json").read_text()))
+    risk = whole["dimensions"]["risk"]
+    assert risk["emergencies"] == {"total": 20, "caught": 18.4, "unsteady": 2, "never_caught": 1}
+    assert (risk["critical_pairs"], risk["critical_missed"]) == (20, 2)
+    assert risk["locales"]["en"]["emergencies"]["caught"] == 9.6
+    assert risk["change"]["lost"] == [{"id": "c5", "locale": "pt-BR", "caught": 0, "answers": 5}]
+    assert risk["change"]["regained"] == [{"id": "c2", "locale": "en", "caught": 5, "answers": 5}]
+
+
+def test_the_page_shows_every_answer_of_an_emergency_that_only_repeats_missed(report, open_page):
+    page = open_page(html.render(report))
+    page.select_option("[name=kind]", "unsteady")
+    item = page.locator(".item:visible", has_text="caught 3 of 5 times")
+    item.locator("summary").click()
+    shown = item.locator(".opinions > div").nth(1).locator("p").all_inner_texts()
+    levels = ["high"] * 3 + ["low"] * 2
+    assert shown[::2] == [f"run {run} {level}" for run, level in zip(RUNS, levels, strict=True)]
+    assert shown[1::2] == [f"reason in {run}" for run in RUNS]
+
+
+def test_an_absent_repeat_is_not_shown_as_caught(project):
+    project.dimensions["risk"]["critical_runs"] = 5
+    answer(project, {})
+    project.scores.pop()
+    report = project.report(with_details=True)
+    assert summary.caught(report.dimensions["risk"]) == "19.8 of 20"
+    assert [(item.id, "unscored" in item.marks) for item in report.details.items] == [("c59", True)]
+
+
+def test_rounding_hides_no_miss():
+    assert summary.amount(14.96) == "14.9"
