@@ -20,8 +20,8 @@ from gate.project.seals import Seal
 from gate.project.subject import Subject
 from gate.report import Interval
 from gate.stats.interval import kappa_interval
-from gate.stats.sample import ABSENT, FAILED, STALE, Levels, Mask, Sample, share_caught
 from gate.stats.noise import margin
+from gate.stats.sample import ABSENT, FAILED, STALE, Levels, Mask, Sample, share_caught
 from gate.support.display import quote
 
 
@@ -225,7 +225,6 @@ class Evidence:
         if sample.repeats is None:
             return Fraction(0)
         return Fraction(margin(sample.critical_tallies(self.assumes_worst)))
-        )
 
     @property
     def failed_critical(self) -> Mask:
