@@ -35,6 +35,7 @@ mutants: $(VENV)/.mutants
 # Each side is installed as its users would, in an environment of its own.
 bench: $(VENV)/peer/.installed $(VENV)/.dev
 	"$(BIN)/python" benchmarks/page_speed.py
+	"$(BIN)/python" benchmarks/noise.py
 	$(PYTHON) -m venv "$(VENV)/bench"
 	"$(VENV)/bench/bin/python" -m pip install --quiet ".[calibrate]"
 	"$(VENV)/bench/bin/python" benchmarks/guard_overhead.py

@@ -127,6 +127,6 @@ def _upper_tail(items: Sequence[_Dealt]) -> float:
 
 
 def margin(tallies: Sequence[Tally]) -> float:
-    """How far recall on these items may move by the judge's noise alone. A steady miss adds none."""
+    """How far recall on these items may move by noise alone. A steady miss adds none."""
     variance = sum(m / n * (1 - m / n) / (n - 1) for m, n in tallies if n > 1)
     return _STANDARD_ERRORS * math.sqrt(variance) / len(tallies) if tallies else 0.0
