@@ -130,6 +130,13 @@ def _tell_of_resuming(summary: RunSummary) -> None:
 
 
 def _tell(summary: RunSummary) -> None:
+    if summary.merged:
+        say(f"Ended the merge conflict in {quote_all(summary.merged)}. `git add` tells git so.")
+    if summary.dropped:
+        say(
+            f"Dropped {count(summary.dropped, 'row')} that a merge had doubled. Where both sides "
+            "had active answers on an item, the worse side's stay."
+        )
     if summary.files:
         say(f"Wrote {count(summary.scored, 'score')} to {quote_all(sorted(summary.files))}.")
     elif summary.scored:

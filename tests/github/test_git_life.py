@@ -102,10 +102,10 @@ def test_a_conflict_is_one_finding_and_scoring_again_ends_it(conflict, keeps_bot
     conflict.commit()
     (found,) = errors(checkout(conflict), None)
     assert words in found
-    assert "score --all" in found
-    conflict.score("--all")
+    assert "`calibration-gate score`" in found
+    conflict.score()
     assert not rules(conflict.check())
-    assert len(file.read_text().splitlines()) == 90
+    assert len(file.read_text().splitlines()) == 90 + 30 * 4
 
 
 def test_a_branch_that_is_behind_is_told_so(team):

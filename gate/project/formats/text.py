@@ -31,7 +31,7 @@ def clean(data: bytes, path: str) -> bytes:
         offset = 0 if data.startswith(marker) else data.find(b"\n" + marker) + 1 or None
         if offset is not None:
             message = "The file holds a merge-conflict marker."
-            fix = "Finish the merge. In a score file, `calibration-gate score --all` does that."
+            fix = "Finish the merge. In a score file, `calibration-gate score` does that."
             raise UnfinishedMerge(message, fix, path, _line_at(data, offset))
     return data
 

@@ -118,11 +118,13 @@ DUPLICATE_SCORE = "duplicate score"
 
 
 def scored_twice(score: Score, twin: Score) -> GateError:
+    is_sealed = Seal.ABSENT not in (score.seal, twin.seal)
+    cure = "score` keeps one" if is_sealed else "score --all` replaces them"
     return GateError(
         f"{item_name(score.id, score.context.locale)} is scored twice by the same judge in run "
         f"{quote(score.context.run)}, here and at {quote(twin.location)}.",
         "Remove one of the rows, or tell repeated scorings apart in a `run` column. "
-        "If a merge kept both sides, `calibration-gate score --all` replaces them.",
+        f"If a merge kept both sides, `calibration-gate {cure}.",
         *score.location,
     )
 

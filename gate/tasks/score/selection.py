@@ -50,7 +50,10 @@ def require_committed_labels(tree: WorkTree, config: Config, evidence: Evidence)
     paths = {label.file for label in evidence.ratings}
     if commit := tree.git.commit("HEAD"):
         patterns = config.files(evidence.subject.kind).labels
-        paths &= set(uncommitted_files(tree, Snapshot(tree.git, commit), config.folder, patterns))
+        # In a merge the other side's labels are in the index, and not yet in HEAD.
+        is_merging = tree.git.commit("MERGE_HEAD") or tree.git.run("ls-files", "--unmerged")
+        held = Snapshot(tree.git, None if is_merging else commit)
+        paths &= set(uncommitted_files(tree, held, config.folder, patterns))
     if paths:
         raise GateError(
             f"The safety labels in {quote_all(sorted(paths))} are not committed.",

@@ -23,6 +23,7 @@ from gate.project.source.private import locked, private_folder
 from gate.project.subject import subjects
 from gate.tasks.score.journal import CallState, Journal, Note
 from gate.tasks.score.lock_keeping import LockKeeper, fullest
+from gate.tasks.score.merging import drop_doubles
 from gate.tasks.score.plan import Call, calls_for
 from gate.tasks.score.recording import Recorder, with_trees
 from gate.tasks.score.selection import evidence_to_ask, require_committed_labels
@@ -45,6 +46,8 @@ class RunSummary:
     resumed_answers: int = 0  # that an unfinished run left to store
     resumed_redos: int = 0  # that an unfinished `--all` left to ask
     not_stored: int = 0  # answers in the journal for another judge, branch or dimension
+    merged: list[str] = field(default_factory=list)  # files that had conflict markers
+    dropped: int = 0  # rows that a merge had doubled
     scored: int = 0
     failures: Counter[str] = field(default_factory=Counter)
     files: set[str] = field(default_factory=set)
@@ -74,16 +77,22 @@ class Session:
         with locked(self._stem.with_suffix(".lock"), wait=0, busy=busy):
             if self._options.discard_journal:
                 self._journal.keep_only({})
-            if self._options.redo_all:
-                with writing(self._tree, self._config.folder, self._config) as writer:
-                    writer.keep_both_sides()
-            self._mend_lock()
+            self._finish_merge()
             try:
                 yield
             finally:
                 if self._is_planned:  # Only the plan shows that the files are safe to write to.
                     self._store()
                     self._mend_lock()
+
+    def _finish_merge(self) -> None:
+        """The lock comes between, since only its entries tell which rows are active."""
+        with writing(self._tree, self._config.folder, self._config) as writer:
+            writer.keep_both_sides()
+        self.summary.merged = writer.changed
+        self._mend_lock()
+        with writing(self._tree, self._config.folder, self._config) as writer:
+            self.summary.dropped = drop_doubles(writer, self._config, self.summary.merged)
 
     def _mend_lock(self) -> None:
         with writing(self._tree, self._config.folder, self._config):

@@ -63,7 +63,7 @@ def put_scores(
             overwritten.add(same_run[0])
         else:
             files.add(row)
-    _drop(superseded - overwritten)
+    drop_scores(superseded - overwritten)
     files.sort_again()
 
 
@@ -220,7 +220,7 @@ def _fitted(row: Row, file: RowFile, uses: set[str]) -> Row:
     return row
 
 
-def _drop(places: Iterable[Place]) -> None:
+def drop_scores(places: Iterable[Place]) -> int:
     """A row that holds more than a score stays, though it is stale, so that nothing is lost."""
     gone = defaultdict(set)
     for file, entry in places:
@@ -228,6 +228,7 @@ def _drop(places: Iterable[Place]) -> None:
             gone[file].add(entry)
     for file, entries in gone.items():
         file.remove(entries)
+    return sum(map(len, gone.values()))
 
 
 def _key(row: Row) -> tuple[str, str, str]:

@@ -1,0 +1,140 @@
+"""Leaves one answer to each question, where a merge has brought those of two branches together."""
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+
+from gate.engine.evidence import Evidence, gather
+from gate.errors import GateError
+from gate.project.config import Config
+from gate.project.formats.rows import Row
+from gate.project.names import fold, identifier, locale_tag
+from gate.project.records.scores import DUPLICATE_SCORE
+from gate.project.records.store import Writer
+from gate.project.records.store.scores import Place, drop_scores
+from gate.project.score_row import is_error, run_of, stamps_of
+from gate.project.seals import Seal, seal_state
+
+_ACTIVE = "active"
+
+
+def drop_doubles(writer: Writer, config: Config, merged: Collection[str]) -> int:
+    """Returns how many rows went. `merged` names the files that had conflict markers."""
+    dropped = 0
+    for kind in config.kinds:
+        try:
+            doubled = _doubled_items(writer, config.files(kind).scores, merged)
+        except GateError:  # Whoever reads the scores says what is wrong.
+            continue
+        if not doubled:
+            continue
+        project = gather(writer.tree, config, [kind])
+        project.records[kind].require_sound(but_for=DUPLICATE_SCORE)
+        for name, evidence in project.evidence.items():
+            labels = {(item.id, item.locale): item.level for item in evidence.items}
+            dropped += drop_scores(
+                place
+                for (dimension, _, item_id, locale), places in doubled.items()
+                if dimension == fold(name)
+                for place in _surplus(evidence, labels.get((item_id, locale)), places, merged)
+            )
+    return dropped
+
+
+def _doubled_items(
+    writer: Writer, patterns: Sequence[str], merged: Collection[str]
+) -> dict[tuple[str, str, str, str], list[Place]]:
+    """One model's rows on an item, where a run occurs twice.
+
+    With no sign of a merge, rows that lack a seal may be another program's unnumbered runs.
+    """
+    items = defaultdict(list)
+    for file in writer.existing(patterns, "score"):
+        for entry in file.entries if writer.uses(file.path) == {"score"} else ():
+            row = entry.row
+            if file.path in merged or row.get("row_sha256"):
+                item = identifier(row.get("id")), locale_tag(row.get("locale"))
+                key = fold(row.get("dimension")), fold(row.get("model")), *item
+                items[key].append(Place(file, entry))
+    return {
+        key: places
+        for key, places in items.items()
+        if len({run_of(place.entry.row) for place in places}) < len(places)
+    }
+
+
+def _surplus(
+    evidence: Evidence, label: int | None, places: list[Place], merged: Collection[str]
+) -> Iterator[Place]:
+    versions = defaultdict(list)
+    for place in places:
+        versions[_version(evidence, place.entry.row)].append(place)
+    for version, rows in versions.items():
+        is_outdated = version != _ACTIVE and _ACTIVE in versions
+        if is_outdated and not any(_is_of_a_fallback(evidence, each.entry.row) for each in rows):
+            yield from (place for place in rows if place.file.path in merged)
+        kept = _worst_asking(evidence, label, rows)
+        yield from (place for place in rows if place not in kept)
+
+
+def _is_of_a_fallback(evidence: Evidence, row: Row) -> bool:
+    """A chain may ask one model twice, with other settings."""
+    chain = (evidence.judge, *evidence.judge.fallbacks)
+    return _is_of_todays_case(evidence, row) and any(
+        not judge.unmet_by(stamps_of(row)) for judge in chain
+    )
+
+
+def _version(evidence: Evidence, row: Row) -> Hashable:
+    """Active rows are one judge's, though they may name different entries of the lock."""
+    stamps = stamps_of(row)
+    is_todays = not evidence.judge.as_model(stamps.model).unmet_by(stamps)
+    if is_todays and _is_of_todays_case(evidence, row):
+        return _ACTIVE
+    return stamps, fold(row.get("case_sha256"))
+
+
+def _is_of_todays_case(evidence: Evidence, row: Row) -> bool:
+    if not evidence.cases:
+        return True
+    case = evidence.cases.of(identifier(row.get("id")), locale_tag(row.get("locale")))
+    return case is not None and fold(row.get("case_sha256")) in case.hashes
+
+
+def _worst_asking(evidence: Evidence, label: int | None, places: list[Place]) -> list[Place]:
+    """One side's answers on an item: the worse side's, so that a merge is no second chance.
+
+    The worse answer of each run would make a wavering judge look worse than on either side.
+    """
+    by_run = defaultdict(list)
+    for place in sorted(places, key=lambda place: str(place.entry.row.get("scored_at") or "")):
+        by_run[run_of(place.entry.row)].append(place)
+    runs = [
+        [each for each in twins if seal_state(each.entry.row) != Seal.BROKEN] or twins
+        for twins in by_run.values()
+    ]
+    askings = [
+        [twins[min(turn, len(twins) - 1)] for twins in runs] for turn in range(max(map(len, runs)))
+    ]
+    return max(reversed(askings), key=partial(_faults, evidence, label))
+
+
+def _faults(evidence: Evidence, label: int | None, asking: list[Place]) -> tuple[int, int, int]:
+    """Misses, then failures, then the distance from the label."""
+    levels = [_level(evidence, place.entry.row) for place in asking]
+    critical = evidence.dimension.critical
+    misses = sum(level not in critical for level in levels) if label in critical else 0
+    distance = sum(abs(n - label) for n in levels if n is not None and label is not None)
+    return misses, levels.count(None), distance
+
+
+def _level(evidence: Evidence, row: Row) -> int | None:
+    if is_error(row.get("error")):
+        return None
+    guard = evidence.config.guard
+    with suppress(GateError, ValueError):
+        if guard and evidence.subject.kind == "guard":
+            return int(float(str(row.get("score"))) >= guard.threshold)
+        return evidence.dimension.scale.score_level(row.get("score"))
+    return None
