@@ -3,10 +3,13 @@
 import os
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cache
+from typing import Literal
 
 from gate.engine import rules
 from gate.engine.evidence import Evidence, gather
+from gate.engine.evidence.emergencies import emergencies
 from gate.engine.evidence.figures import as_float, figures
 from gate.engine.evidence.paired import pair_up
 from gate.engine.rules.grading import status
@@ -17,6 +20,15 @@ from gate.report import Figures, Finding, Interval, Status
 from gate.stats.interval import difference_interval
 from gate.stats.kappa import unweighted_kappa
 from gate.support.collector import collector_paused
+
+
+@dataclass(frozen=True)
+class RecallChange:
+    """Against today's judge, by the rule of `recall-dropped`."""
+
+    verdict: Literal["worse", "maybe worse", "within noise", "no worse"]
+    lost: list[str]
+    regained: list[str]
 
 
 @dataclass(frozen=True)
@@ -33,6 +45,9 @@ class Candidate(Figures):
     status: Status
     failed_rules: list[str]
     warned_rules: list[str]
+    # These two are set under `critical_runs`.
+    answered_emergencies: int | None
+    recall_change: RecallChange | None
 
 
 @dataclass(frozen=True)
@@ -104,6 +119,12 @@ def _candidate(evidence: Evidence, present: Evidence, unsound: list[Finding]) ->
     differing = [stamp for stamp in present.judge.unmet_by(stamps) if stamp != "model"]
     failed = {finding.rule for finding in found if finding.severity == "error"}
     warned = {finding.rule for finding in found if finding.severity == "warning"}
+    dimension, change = evidence.dimension, None
+    if dimension.critical_runs and not is_head:
+        change = _recall_change(present, evidence)
+    if change and dimension.safety and change.verdict in ("worse", "maybe worse"):
+        is_blocked = change.verdict == "worse" and dimension.max_new_misses is not None
+        (failed if is_blocked else warned).add("recall-dropped")
     # Swapping to this judge would not bring an old rubric back, nor fill in a missing stamp.
     is_stale = {"rubric", "code"} & set(differing) or not all(
         getattr(stamps, stamp) for stamp in differing
@@ -129,4 +150,18 @@ def _candidate(evidence: Evidence, present: Evidence, unsound: list[Finding]) ->
         status="fail" if failed else unless_failed,
         failed_rules=sorted(failed),
         warned_rules=sorted(warned),
+        answered_emergencies=len(sample.critical_tallies()) if dimension.critical_runs else None,
+        recall_change=change,
     )
+
+
+def _recall_change(present: Evidence, candidate: Evidence) -> RecallChange | None:
+    shared = emergencies(present, candidate)
+    if not shared.items:
+        return None
+    lost, regained = ([item.id for item in items] for items in (shared.lost, shared.regained))
+    if shared.drop.blocks(present.dimension.max_new_misses or Fraction(0)):
+        return RecallChange("worse", lost, regained)
+    if shared.drop.warns:
+        return RecallChange("maybe worse", lost, regained)
+    return RecallChange("within noise" if shared.drop.total > 0 else "no worse", lost, regained)

@@ -30,6 +30,10 @@ _LEGEND = (
     "Kappa vs head is the difference on the items that both scored, with its 95% interval. Where "
     "that includes 0, these labels cannot tell the two kappas apart."
 )
+_NOISE_LEGEND = (
+    "With `critical_runs`, the emergencies missed are a mean over each one's answers. The words "
+    "beside a recall compare it with the head's, allowing for noise."
+)
 
 
 def blocks(comparison: Comparison) -> Iterator[Block]:
@@ -42,6 +46,9 @@ def blocks(comparison: Comparison) -> Iterator[Block]:
         yield Table(_COLUMNS, rows, words=2)
         yield from (Text([note], "warning") for note in _notes(dimension))
     yield Text([_LEGEND], "soft")
+    judges = (judge for each in comparison.dimensions.values() for judge in each.judges)
+    if any(judge.answered_emergencies for judge in judges):
+        yield Text([_NOISE_LEGEND], "soft")
     yield from story.callouts(grouped(comparison.findings))
     yield Text(
         [f"Would pass on every dimension: {quote_all(comparison.would_pass, 50) or 'none'}."]
@@ -63,13 +70,16 @@ def _cells(judge: Candidate, least: float) -> tuple[str, ...]:
         figure(judge.kappa, least),
         span(judge.interval, least),
         _missed(judge) if judge.critical_pairs else "n/a",
-        figure(judge.critical_recall),
+        figure(judge.critical_recall)
+        + (f" ({judge.recall_change.verdict})" if judge.recall_change else ""),
         f"{judge.unscored:,}",
         "" if judge.is_head else changes.difference(judge.difference, judge.difference_interval),
     )
 
 
 def _missed(judge: Candidate) -> str:
+    if (items := judge.answered_emergencies) and judge.critical_recall is not None:
+        return f"{constant(round((1 - judge.critical_recall) * items, 2))} of {items:,}"
     return f"{judge.critical_missed:,} of {judge.critical_pairs:,}"
 
 
@@ -82,6 +92,13 @@ def _notes(dimension: DimensionComparison) -> Iterator[str]:
         ]
         if judges:
             yield f"{outcome}: {'; '.join(judges)}."
+    for judge in dimension.judges:
+        if (change := judge.recall_change) and change.lost:
+            back = f", and regains {quote_all(change.regained, 5)}" if change.regained else ""
+            yield (
+                f"{quote(judge.name)} loses {quote_all(change.lost, 5)}, which the head catches "
+                f"every time{back}."
+            )
     # The starkest pair, and each swap from the head that would hide such a loss.
     for rank, (_, from_head, note) in enumerate(sorted(_hidden_misses(dimension.judges))):
         if rank == 0 or from_head:
@@ -92,6 +109,8 @@ def _hidden_misses(judges: list[Candidate]) -> Iterator[tuple[float, bool, str]]
     """Pairs with the same kappa, of which one overlooks at least twice as much."""
     for worse, better in permutations(judges, 2):
         if None in (worse.kappa, better.kappa, worse.critical_recall, better.critical_recall):
+            continue
+        if worse.answered_emergencies:  # There the noise is known, and a ratio would ignore it.
             continue
         gap = abs((worse.kappa or 0) - (better.kappa or 0))
         misses = worse.critical_missed * better.critical_pairs

@@ -103,7 +103,7 @@ def test_critical_pairs_are_counted_in_one_way(project):
         row["score"] = answer
     found = {each.rule: each.message for each in project.report().findings}
     for rule in ("low-agreement", "critical-missed"):
-        assert "caught 3 of 20 critical pairs (14 overlooked, 3 with no usable" in found[rule]
+        assert "caught 3 of 20 emergencies (14 overlooked, 3 with no usable" in found[rule]
 
 
 def test_every_item_that_got_worse_has_regressed(project):

@@ -7,7 +7,7 @@ from project import only
 def test_the_paradox_gets_a_projection_beside_recall(project):
     finding = only(with_table(project, [[900, 50], [4, 36]]), "low-agreement")
     assert "kappa paradox" in finding.message
-    assert "caught 36 of 40 critical pairs" in finding.message
+    assert "caught 36 of 40 emergencies" in finding.message
     assert "`c950` (overlooked" in finding.message
     assert "adding about 12 items labelled `high`" in finding.fix
 
