@@ -3,6 +3,7 @@
 import os
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import click
@@ -33,11 +34,12 @@ def command(
 ) -> None:
     """Ask the live judge about every labelled item, to catch drift. Stores no score.
 
+    With `critical_runs`, a lost emergency fails too, and a judge that fails is asked once more.
+
     Exits 0 where the fresh answers pass the gate, 1 where they fail, and 2 where it could not ask.
     """
     verifier = Verifier(config_path, dimensions)
-    with watching(len(verifier.calls), show_replies=show_replies) as watcher:
-        result = verifier.run(options, pace, watcher)
+    result = verifier.run(options, pace, partial(watching, show_replies=show_replies))
     show(result, verification.blocks(result), format_name, output)
     if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
         # As in the action, a summary that cannot be written does not change the verdict.

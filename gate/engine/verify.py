@@ -1,27 +1,38 @@
 """Fresh answers of the live judge, held to the gate's rules and against the committed ones."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, cast
+from fractions import Fraction
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
 from gate.engine import rules
 from gate.engine.evidence import Evidence
+from gate.engine.evidence.emergencies import emergencies
 from gate.engine.evidence.figures import as_float
-from gate.engine.rules.grading import status
+from gate.engine.rules.fault import Fault, poor_answers
+from gate.engine.rules.grading import graded, status
 from gate.engine.rules.table import RULES
 from gate.project.records import Score
 from gate.report import Finding, Status, Verdict
 from gate.stats.drift import chance_of_worsening
 from gate.stats.sample import Mask
+from gate.support.display import constant, quote_all
 
 if TYPE_CHECKING:
     from gate.engine.evidence.guard import GuardEvidence
 
+
+class _Risks(NamedTuple):
+    on_agreement: float
+    on_misses: float
+
+
 # With these two risks, an unchanged judge is called drifted in under 5% of runs on one dimension.
-_RISK_ON_AGREEMENT, _RISK_ON_MISSES = 0.04, 0.005
+# Misses are what the guard is certified on.
+_RISKS = {"dimension": _Risks(0.04, 0.005), "guard": _Risks(0.005, 0.04)}
 
 
 @dataclass(frozen=True)
@@ -30,6 +41,21 @@ class Measured:
     caught: int
     critical: int
     failures: int
+    # Under `critical_runs`: the critical items that have an answer, and those never missed.
+    emergencies: int | None = None
+    always_caught: int | None = None
+
+
+@dataclass(frozen=True)
+class Emergency:
+    """A critical item that was missed at least once, on either side."""
+
+    id: str
+    locale: str
+    committed_caught: int
+    committed_answers: int
+    fresh_caught: int
+    fresh_answers: int
 
 
 @dataclass(frozen=True)
@@ -56,6 +82,9 @@ class JudgeCheck:
     moved: list[Moved]
     new_served_models: list[str]
     findings: list[Finding]
+    emergencies: list[Emergency] = field(default_factory=list)
+    # Set where the first asking failed. All else is then of the second.
+    first_asking: list[Finding] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -66,16 +95,30 @@ class Verification:
     unrecorded_files: list[str] = field(default_factory=list)
 
 
-def verification(pairs: Iterable[tuple[Evidence, list[Score]]]) -> Verification:
-    """Each pair is the committed evidence on one judge, and that judge's fresh scores."""
-    checks = [_check_judge(evidence, scores) for evidence, scores in pairs]
+def verification(
+    committed: Sequence[Evidence], ask: Callable[[Sequence[Evidence]], list[list[Score]]]
+) -> Verification:
+    """`ask` gives the fresh scores of each evidence's judge."""
+    checks = list(map(_check_judge, committed, ask(committed)))
+    doubted = [
+        position
+        for position, each in enumerate(committed)
+        if each.dimension.critical_runs and checks[position].status == "fail"
+    ]
+    if doubted:
+        for position, scores in zip(doubted, ask([committed[n] for n in doubted]), strict=True):
+            errors = [found for found in checks[position].findings if found.severity == "error"]
+            again = _check_judge(committed[position], scores)
+            checks[position] = replace(again, first_asking=errors)
     return Verification("fail" if any(each.status == "fail" for each in checks) else "pass", checks)
 
 
 def _check_judge(committed: Evidence, scores: list[Score]) -> JudgeCheck:
     # Each fallback is checked by itself.
-    fresh = committed.of_judge(replace(committed.judge, fallbacks=())).with_scores(scores)
-    found = rules.subject_findings(fresh)
+    alone = committed.of_judge(replace(committed.judge, fallbacks=()))
+    fresh = alone.with_scores(scores)
+    found = [_allowing_for_chance(each, alone, fresh) for each in rules.subject_findings(fresh)]
+    found += [graded("recall-dropped", each, fresh.dimension) for each in _drop(committed, fresh)]
     return JudgeCheck(
         dimension=fresh.subject.name,
         model=fresh.judge.stamps.model,
@@ -90,20 +133,84 @@ def _check_judge(committed: Evidence, scores: list[Score]) -> JudgeCheck:
             for f in found
             if f.severity == "error" or (f.severity == "warning" and RULES[f.rule].is_about_judge)
         ],
+        emergencies=list(_ever_missed(committed, fresh)) if fresh.dimension.critical_runs else [],
     )
+
+
+def _allowing_for_chance(found: Finding, committed: Evidence, fresh: Evidence) -> Finding:
+    """A floor that the committed scores meet, and the fresh ones miss by luck, is a warning."""
+    if found.severity != "error" or not fresh.dimension.critical_runs:
+        return found
+    is_luck = (found.rule == "low-recall" and _is_near_floor(fresh)) or (
+        found.rule == "low-agreement" and _agreement_fell(committed, fresh) is False
+    )
+    if not is_luck or not committed.is_measured or found.rule in rules.failing_rules(committed):
+        return found
+    message = f"{found.message} That is within chance, so it is only a warning."
+    return replace(found, severity="warning", message=message, brief="")
+
+
+def _is_near_floor(fresh: Evidence) -> bool:
+    least = fresh.dimension.min_recall or 0
+    return all(
+        (recall := fresh.deciding_recall(each)) is not None
+        and recall + fresh.recall_margin(each) >= least
+        for each in (fresh.pooled, *(fresh.locales[name] for name in fresh.config.locales))
+    )
+
+
+def _drop(committed: Evidence, fresh: Evidence) -> Iterator[Fault]:
+    dimension = fresh.dimension
+    if fresh.subject.kind == "guard" or not dimension.safety:
+        return
+    both, most = emergencies(committed, fresh), dimension.max_new_misses
+    drop = both.drop
+    fix = "Read those items, then pin the model's version or choose a judge that catches them."
+    if dimension.critical_runs:
+        blocks = drop.blocks(most or Fraction(0))
+        if not (blocks or drop.warns):
+            return
+    elif most is not None and drop.total > most:
+        blocks = False
+        fix = "Noise may be the cause. Set `critical_runs: 5`, and a real loss will fail here."
+    else:
+        return
+    by_rise = sorted(zip(drop.rises, both.items, strict=True), key=lambda pair: -pair[0])
+    worse = [item for rise, item in by_rise if rise > 0]
+    ids = quote_all(dict.fromkeys(item.id for item in worse), 5)
+    message = f"The live judge misses these emergencies more often than it did: {ids}."
+    if blocks:
+        message += f" That is beyond chance, and `max_new_misses` allows {constant(most or 0)}."
+    at, cause = worse[0].location, poor_answers(fresh)
+    yield Fault(message, fix, at, "error" if blocks else "warning", cause=cause, items=worse)
+
+
+def _ever_missed(committed: Evidence, fresh: Evidence) -> Iterator[Emergency]:
+    both = emergencies(committed, fresh)
+    for item, was, now in zip(both.items, both.drop.before, both.drop.after, strict=True):
+        if was.misses or now.misses:
+            old, new = ((each.answers - each.misses, each.answers) for each in (was, now))
+            yield Emergency(item.id, item.locale, *old, *new)
 
 
 def has_drifted(committed: Evidence, fresh: Evidence) -> bool | None:
+    fell = _agreement_fell(committed, fresh)
+    if fell is not False:
+        return fell
+    if fresh.dimension.critical_runs:
+        most = fresh.dimension.max_new_misses or Fraction(0)
+        return emergencies(committed, fresh).drop.blocks(most)
+    both = committed.pooled.answered & fresh.pooled.answered
+    (_, was), (_, now) = _losses(committed, both), _losses(fresh, both)
+    return chance_of_worsening(was, now) <= _RISKS[fresh.subject.kind].on_misses
+
+
+def _agreement_fell(committed: Evidence, fresh: Evidence) -> bool | None:
     both = committed.pooled.answered & fresh.pooled.answered
     if not both.any():
         return None
-    was, now = _losses(committed, both), _losses(fresh, both)
-    risks = (_RISK_ON_AGREEMENT, _RISK_ON_MISSES)
-    if committed.subject.kind == "guard":  # Misses are what the guard is certified on.
-        risks = risks[::-1]
-    return any(
-        chance_of_worsening(a, b) <= risk for a, b, risk in zip(was, now, risks, strict=True)
-    )
+    (was, _), (now, _) = _losses(committed, both), _losses(fresh, both)
+    return bool(chance_of_worsening(was, now) <= _RISKS[fresh.subject.kind].on_agreement)
 
 
 def _losses(evidence: Evidence, pairs: Mask) -> tuple[list[int], list[int]]:
@@ -134,7 +241,12 @@ def _measured(evidence: Evidence) -> Measured:
         return Measured(None, families - missed, families, evidence.failures)
     critical = int(sample.answered[sample.critical_items].sum())
     caught = critical - int(sample.missed.sum())
-    return Measured(as_float(sample.kappa), caught, critical, evidence.failures)
+    measured = Measured(as_float(sample.kappa), caught, critical, evidence.failures)
+    if not evidence.dimension.critical_runs:
+        return measured
+    tallies = sample.critical_tallies()
+    always = sum(not each.misses for each in tallies)
+    return replace(measured, emergencies=len(tallies), always_caught=always)
 
 
 def _moved(committed: Evidence, fresh: Evidence) -> list[Moved]:

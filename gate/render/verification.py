@@ -1,9 +1,10 @@
 """The live judge beside its committed scores."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from gate.engine.grouping import grouped
-from gate.engine.verify import JudgeCheck, Measured, Moved, Verification
+from gate.engine.verify import Emergency, JudgeCheck, Measured, Moved, Verification
 from gate.render import story
 from gate.render.blocks import Banner, Block, Row, Table, Text
 from gate.support.display import count, figure, quote, quote_all, some
@@ -40,6 +41,8 @@ def _headline(result: Verification) -> str:
 
 def _cells(trial: JudgeCheck) -> tuple[str, ...]:
     def caught(figures: Measured) -> str:
+        if figures.emergencies:
+            return f"{figures.always_caught:,} of {figures.emergencies:,} always"
         return f"{figures.caught:,} of {figures.critical:,}" if figures.critical else "n/a"
 
     was, now = trial.committed, trial.fresh
@@ -48,6 +51,14 @@ def _cells(trial: JudgeCheck) -> tuple[str, ...]:
 
 def _notes(trial: JudgeCheck) -> Iterator[str]:
     who = f"{quote(trial.model)} on {quote(trial.dimension)}"
+    if trial.first_asking and trial.status == "fail":
+        yield f"{who} was asked twice, and failed both times. The figures are from the second."
+    elif trial.first_asking:
+        rules = quote_all(dict.fromkeys(found.rule for found in trial.first_asking))
+        yield (
+            f"Warning: {who} failed at first ({rules}) and passed when asked again, so that may "
+            "have been noise. The figures are from the second asking."
+        )
     if trial.drifted:
         grade = "Drift" if trial.status == "fail" else "Warning, drift"
         yield (
@@ -64,9 +75,32 @@ def _notes(trial: JudgeCheck) -> Iterator[str]:
         )
     if trial.new_served_models:
         yield f"For {who}, a new `served_model` answered: {quote_all(trial.new_served_models)}."
+    for heading, items in sorted(_by_outcome(trial.emergencies).items()):
+        shown = some([_tally(each) for each in items[:_MOST_MOVED]], len(items))
+        yield f"{heading} for {who}: {shown}."
     if trial.moved:
         shown = some([_move(each) for each in trial.moved[:_MOST_MOVED]], len(trial.moved))
         yield f"{count(len(trial.moved), 'item')} moved for {who}: {shown}."
+
+
+def _by_outcome(emergencies: list[Emergency]) -> dict[str, list[Emergency]]:
+    outcomes = defaultdict(list)
+    for each in emergencies:
+        if not each.fresh_caught:
+            outcome = "lost" if each.committed_caught == each.committed_answers else "never caught"
+        elif each.fresh_caught == each.fresh_answers and not each.committed_caught:
+            outcome = "regained"
+        else:
+            outcome = "that are unsteady"
+        outcomes[f"Emergencies {outcome}"].append(each)
+    return outcomes
+
+
+def _tally(item: Emergency) -> str:
+    return (
+        f"{quote(item.id)} (caught {item.fresh_caught} of {item.fresh_answers} times, and "
+        f"{item.committed_caught} of {item.committed_answers} as committed)"
+    )
 
 
 def _move(item: Moved) -> str:

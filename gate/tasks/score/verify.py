@@ -1,6 +1,7 @@
 """`verify`: ask the live judge about every labelled item, and write nothing."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -29,13 +30,23 @@ class Verifier:
     def __init__(self, config_path: Path, dimensions: Collection[str]) -> None:
         self._tree, self._config = open_config(config_path)
         self._evidence = evidence_to_ask(self._tree, self._config, dimensions, "")
-        self.calls = [call for each in self._evidence for call in calls_for(each)]
+        self._questions = [call.question for each in self._evidence for call in calls_for(each)]
 
-    def run(self, options: JudgeOptions, pace: Pace, watcher: Watcher) -> Verification:
-        recorder = Recorder(self._tree, self._config, (call.question for call in self.calls))
+    def run(
+        self,
+        options: JudgeOptions,
+        pace: Pace,
+        watching: Callable[[int], AbstractContextManager[Watcher]],
+    ) -> Verification:
+        """`watching` is given the number of calls of each asking."""
+        recorder = Recorder(self._tree, self._config, self._questions)
         with recorder.asking(options) as ask:
-            scores = fresh_scores(self._evidence, ask, pace, watcher)
-        result = verification(zip(self._evidence, scores, strict=True))
+
+            def scores_of(evidence: Sequence[Evidence]) -> list[list[Score]]:
+                with watching(sum(1 for each in evidence for _ in calls_for(each))) as watcher:
+                    return fresh_scores(evidence, ask, pace, watcher)
+
+            result = verification(self._evidence, scores_of)
         return replace(result, unrecorded_files=self._unrecorded(recorder))
 
     def _unrecorded(self, recorder: Recorder) -> list[str]:
