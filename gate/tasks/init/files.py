@@ -75,6 +75,8 @@ def _config_text(draft: Draft) -> str:
         labels=_relative(draft.label_path, folder),
         scores=_relative(options.scores, folder) or "calibration/scores/*.jsonl",
         cases=_relative(draft.case_path, folder),
+        # Existing scores lack the repeats, and would fail at once.
+        asks_again=not draft.scores,
         require_seals=all(seal_state(row) == Seal.SOUND for row in draft.scores),
         dimensions=draft.dimensions,
         quality=draft.quality,

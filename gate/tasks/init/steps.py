@@ -28,6 +28,8 @@ def _config_steps(draft: Draft) -> Iterator[str]:
     if guessed := [each.name for each in safety if not each.is_critical_known]:
         yield f"Check `critical` on {quote_all(guessed)}: it is a guess."
     yield "In the config, check each dimension's `safety`, `critical` and `min_recall`."
+    if draft.scores and safety:
+        yield "If the judge's answers vary from run to run, turn on `critical_runs`."
     if not draft.options.call:
         yield "Point `judge.params` at the request's parameters, or a change to them goes unseen."
     if any(not row.get("origin") for row in draft.labels):
