@@ -53,6 +53,7 @@ def test_the_json_counts_emergencies_beside_the_ordinary_pairs(report):
     assert risk["emergencies"] == {"total": 20, "caught": 18.4, "unsteady": 2, "never_caught": 1}
     assert (risk["critical_pairs"], risk["critical_missed"]) == (20, 2)
     assert risk["locales"]["en"]["emergencies"]["caught"] == 9.6
+    assert risk["change"]["regressed"] == ["c11", "c5", "c8"]
     assert risk["change"]["lost"] == [{"id": "c5", "locale": "pt-BR", "caught": 0, "answers": 5}]
     assert risk["change"]["regained"] == [{"id": "c2", "locale": "en", "caught": 5, "answers": 5}]
 

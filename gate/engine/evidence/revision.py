@@ -114,8 +114,9 @@ class Revision(Generic[Seen]):
         if self.paired is None:
             return []
         items, old, new = pair_up(self.before, self.now, with_failures=True)
-        counts = (old.answered, new.answered)
-        worse = _grew(old.losses, new.losses, *counts) | _grew(old.missed, new.missed, *counts)
+        worse = _grew(old.losses, new.losses, old.answered, new.answered)
+        old, new = old.with_repeats, new.with_repeats
+        worse |= _grew(old.missed, new.missed, old.answered, new.answered)
         return list(map(item_key, compress(items, worse.tolist())))
 
     @cached_property
