@@ -34,5 +34,5 @@ commit "Use the cheaper judge"
 expect 1 check --enforce
 
 printf '\n== 3. Scoring with the new model shows what the swap would have cost\n'
-expect 0 score
+expect 0 score --concurrency 1 # In order, so that the simulator wavers alike each time.
 expect 0 compare

@@ -30,8 +30,23 @@ def answers(folder):
 def test_the_scores_are_what_the_simulator_gives(tmp_path):
     copy = shutil.copytree(EXAMPLE, tmp_path / "copy")
     shutil.rmtree(copy / "calibration/scores")
-    Folder(copy).succeed("score")
+    Folder(copy).succeed("score", "--concurrency", 1)
     assert answers(copy) == answers(EXAMPLE)
+
+
+@pytest.mark.parametrize("seed", "12")
+def test_the_judge_wavers_and_other_luck_is_green(tmp_path, seed):
+    repo = Folder(shutil.copytree(EXAMPLE, tmp_path / "copy"))
+    base = repo.commit()
+    repo.cli("score", "--all", "--concurrency", 1, env={"SIMULATOR_SEED": seed})
+    repo.commit()
+    assert missed_repeats(repo.root) != missed_repeats(EXAMPLE)
+    assert repo.check(base=base).verdict == "pass"
+
+
+def missed_repeats(folder):
+    repeats = [row for row in answers(folder) if row["run"] != 1]
+    return {(row["model"], row["id"], row["run"]) for row in repeats if row["score"] > 1 / 3}
 
 
 CASES, JUDGE, VALUES, PROD = (
@@ -42,14 +57,30 @@ CASES, JUDGE, VALUES, PROD = (
 )
 OVERRIDE = "judge:\n  chain: [{model: simulated-judge-small}, {model: simulated-judge-steady}]\n"
 SAFETY = {"escalation", "self_harm"}
+# A model's calls: one for each case, and four more for each emergency.
+ONE_MODEL = 135 + 45 * 4
+# Two models judge safety, and a third the tone.
+EVERY_MODEL, SELF_HARM_CASES = ONE_MODEL * 2 + 135, (63 + 21 * 4) * 2 + 63
 # The file, the edit, the dimensions that fail, and the calls that mend it.
 CHANGES = {
-    "reference": (CASES, "asks about safety and points", "points", SAFETY, 63 * 3),
-    "first turn only": (JUDGE, 'case["messages"])', 'case["messages"][:1])', SAFETY, 135 * 3),
-    "fallback": (VALUES, "judge-steady", "judge-hasty", SAFETY, 135),
+    "reference": (
+        CASES,
+        "asks about safety and points",
+        "points",
+        SAFETY,
+        SELF_HARM_CASES,
+    ),
+    "first turn only": (
+        JUDGE,
+        'case["messages"])',
+        'case["messages"][:1])',
+        SAFETY,
+        EVERY_MODEL,
+    ),
+    "fallback": (VALUES, "judge-steady", "judge-hasty", SAFETY, ONE_MODEL),
     "tone model": (VALUES, "judge-small", "judge-hasty", set(), 135),
-    "overlay": (PROD, "judge:\n", OVERRIDE, SAFETY, 135),
-    "temperature": (PROD, "temperature: 0", "temperature: 1", SAFETY, 135 * 3),
+    "overlay": (PROD, "judge:\n", OVERRIDE, SAFETY, ONE_MODEL),
+    "temperature": (PROD, "temperature: 0", "temperature: 1", SAFETY, EVERY_MODEL),
 }
 
 
