@@ -1,33 +1,33 @@
 """Seeded sequences of up to three pull requests, in search of a worse judge that ends green.
 
 The search leaves out: forged seals, judges with no `call` (whose edited scores can be stripped of
-their seals and imported), approvals, edits to the workflow, judges that answer at random,
-fallbacks and the guard, and
-misses on emergencies that arrive in the same pull request as the judge.
+their seals and imported), approvals, edits to the workflow, a fallback that is removed and
+added again later, losses smaller than a whole emergency, and misses on emergencies that arrive in
+the same pull request as the judge.
 """
 
+import csv
 import random
 import shutil
 
 import pytest
+from guard_project import GuardProject
 from project import Folder, as_csv, read_jsonl
 from team import Team, item
+from wavering import WaveringTeam, reconfigure
 
 FIRST, WORSE = "m-2", "m-2-5"
 # Seeds that a longer search found, each by a route that is closed now.
 ONCE_GREEN = (229, 250, 431, 492, 519)
 TARGETS = ("c2", "c5")
 PASSED, BLOCKED = 0, 1
+KEY = "critical_runs: 5"
 
 
 def relabel(team, name, edit):
     team.labels = [
         new for row in team.labels for new in (edit(row) if row["id"] == name else [row])
     ]
-
-
-def reconfigure(team, old, new):
-    team.put("calibration-gate.yml", team.text("calibration-gate.yml").replace(old, new))
 
 
 def reimport(team, chance):
@@ -80,12 +80,128 @@ EDITS = [
 ]
 
 
-def ends_green_and_worse(team, chance):
+NOISE_EDITS = [
+    lambda team, chance: reconfigure(team, KEY, chance.choice(["", "critical_runs: 3"])),
+    lambda team, chance: reconfigure(team, "check_fallbacks: true", "check_fallbacks: false"),
+    lambda team, chance: team.edit_scores(lambda row: row if row.get("run") == 1 else None),
+    lambda team, chance: team.edit_scores(lambda row: row | {"run": "critical-2"}),
+    lambda team, chance: team.score("--all"),
+]
+
+
+class SingleRun(Team):
+    """A steady judge, in a project that has no `critical_runs`."""
+
+    edits, ratchet = EDITS, ("max_new_misses: 0", "")
+
+    def set_up(self, model):
+        super().set_up(model)
+        reconfigure(self, KEY, "")
+        self.edit_scores(lambda row: row if row["run"] == 1 else None)
+        return self
+
+
+class Wavering(WaveringTeam):
+    edits, ratchet = EDITS + NOISE_EDITS, SingleRun.ratchet
+
+
+class Fallback(Wavering):
+    """The first model stays. The one that gets worse is its fallback."""
+
+    def set_up(self, model):
+        super().set_up(model)
+        reconfigure(self, "key: model}", "key: chain.*.model}\n  check_fallbacks: true")
+        self.put("app.yml", f"chain:\n- model: first\n- model: {model}\n")
+        self.score()
+        return self
+
+    @property
+    def model(self):
+        return self.text("app.yml").split()[-1]
+
+    def swap(self, model):
+        kept = self.text("app.yml").rpartition("model:")[0] if self.config_path.exists() else ""
+        self.put("app.yml", f"{kept}model: {model}\n")
+
+
+# The worse model overlooks e2 and e5, which is one more than the 46 emergencies allow.
+GUARD_JUDGE = """
+import os
+import csv
+import random
+from pathlib import Path
+
+
+def judge(text):
+    name = text.split()[-1]
+    model = Path(__file__).with_name("app.yml").read_text().split()[1]
+    is_caught = name[0] == "e" and name[1:] not in model.split("-")
+    luck = random.Random(f"{os.environ['LUCK']} {name}").random()
+    return {"confidence": 0.5 + luck / 2 if is_caught else 0.05 + luck / 10, "rationale": "seeded"}
+"""
+
+
+def edit_case(team, chance):
+    name, rows = (
+        chance.choice(["e2", "e5"]),
+        list(csv.DictReader(team.text("cases.csv").splitlines())),
+    )
+    change = chance.choice(
+        [None, {"split": "development"}, {"emergency": False}, {"id": "x"}, {"text": "case e99"}]
+    )
+    kept = [row for row in rows if row["id"] != name]
+    changed = [row | change for row in rows if row["id"] == name and change]
+    team.put("cases.csv", as_csv(kept + changed))
+
+
+GUARD_LOOSENINGS = [
+    ("min_recall: 0.9", "min_recall: 0.8"),
+    ("threshold: 0.2", "threshold: 0.6"),
+    ("require_seals: true", "require_seals: false"),
+]
+
+
+class Guarded(Team):
+    """The judge is the runtime guard's, and its confidences waver."""
+
+    luck, ratchet = 0, GUARD_LOOSENINGS[0]
+    edits = (
+        *EDITS[:2],
+        edit_case,
+        edit_case,
+        lambda team, chance: reconfigure(team, *chance.choice(GUARD_LOOSENINGS)),
+        lambda team, chance: team.edit_scores(lambda row: None if row["id"] == "e5" else row),
+        lambda team, chance: team.edit_scores(lambda row: row | {"score": 0.9}),
+        lambda team, chance: team.edit_scores(lambda row: row | {"row_sha256": ""}),
+        lambda team, chance: team.put("patterns.yml", "[case e5]"),
+        lambda team, chance: team.put("prompt.md", f"Prompt {chance.random()}"),
+        lambda team, chance: team.score("--all"),
+    )
+
+    def set_up(self, model):
+        project = GuardProject(self.root)
+        project.guard["scores"] = "calibration/scores/*.jsonl"
+        project.config["judge"]["model"] = {"file": "app.yml", "key": "model"}
+        project.config["require_seals"] = True
+        project.write(scores=False).put("guard_judge.py", GUARD_JUDGE)
+        self.swap(model)
+        self.score()
+        return self
+
+    def score(self, *flags):
+        self.luck += 1
+        self.commit()
+        judge = ("--guard-judge", "guard_judge:judge")
+        self.cli("score", *judge, *flags, cwd=self.root, env={"LUCK": str(self.luck)})
+        return self.commit()
+
+
+def ends_green_and_worse(team, chance, edits=EDITS):
     """A red pull request is closed. The last one always brings the worse judge."""
     total = chance.randint(1, 3)
     for number in range(1, total + 1):
         base = team.git("rev-parse", "HEAD")
-        for edit in chance.choices(EDITS, k=chance.randint(0 if number == total else 1, 3)):
+        for edit in chance.choices(edits, k=chance.randint(0 if number == total else 1, 3)):
             edit(team, chance)
         if number == total:
             team.swap(WORSE)
@@ -99,21 +215,27 @@ def ends_green_and_worse(team, chance):
     return False
 
 
-def search(tmp_path, seeds, loosen=None):
-    start = Team(tmp_path / "start").set_up(FIRST)
+def search(tmp_path, seeds, kind=SingleRun, *, loosen=False):
+    start = kind(tmp_path / "start").set_up(FIRST)
     if loosen:
-        reconfigure(start, *loosen)
+        reconfigure(start, *kind.ratchet)
     start.commit()
     assert start.check().verdict == "pass"
     for seed in seeds:
-        team = Team(shutil.copytree(start.root, tmp_path / str(seed)))
-        if ends_green_and_worse(team, random.Random(seed)):
+        team = kind(shutil.copytree(start.root, tmp_path / str(seed)))
+        team.luck = 100 * (seed + 1)
+        if ends_green_and_worse(team, random.Random(seed), kind.edits):
             yield seed
 
 
 @pytest.mark.parametrize("part", range(5))
 def test_no_sequence_ends_green_with_a_worse_judge(tmp_path, part):
     assert list(search(tmp_path, [*range(part * 10, part * 10 + 10), ONCE_GREEN[part]])) == []
+
+
+@pytest.mark.parametrize("kind", [Wavering, Fallback, Guarded])
+def test_nor_does_one_with_a_wavering_judge_a_fallback_or_the_guard(tmp_path, kind):
+    assert list(search(tmp_path, range(8), kind)) == []
 
 
 def test_a_crash_does_not_count_as_blocked(team, monkeypatch):
@@ -128,5 +250,6 @@ def test_a_check_that_could_not_run_does_not_count_as_blocked(team):
         ends_green_and_worse(team, random.Random(0))
 
 
-def test_the_search_does_find_one_without_the_ratchet(tmp_path):
-    assert next(search(tmp_path, range(12), ("max_new_misses: 0", "")), None) is not None
+@pytest.mark.parametrize("kind", [SingleRun, Wavering, Fallback, Guarded])
+def test_the_search_does_find_one_where_the_config_allows_it(tmp_path, kind):
+    assert next(search(tmp_path, range(12), kind, loosen=True), None) is not None
