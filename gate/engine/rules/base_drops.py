@@ -70,10 +70,7 @@ def recall(revision: Revision[Evidence]) -> Iterator[Fault]:
             loss = Fraction(drop.net_lost)
         elif dimension.critical_runs:
             message += " That is more than the judge's noise explains."
-        message += (
-            f" The loss is {constant(round(float(loss), 2))}, and `max_new_misses` is "
-            f"{constant(most)}."
-        )
+        message += f" The loss is {_rounded(loss)}, and `max_new_misses` is {constant(most)}."
         if not any(below_minimum(revision.now)):  # No approval waives the floor.
             fix += " A reviewer can approve the loss with `--approve recall-dropped`."
         severity = "error"
@@ -101,6 +98,8 @@ def _most_new_misses(revision: Revision[Evidence]) -> Fraction | None:
 def _what_was_lost(shared: Emergencies) -> str:
     drop = shared.drop
     rows = [row for row, rise in enumerate(drop.rises) if 0 < rise < 1]
+    if drop.net_lost > _MOST_NAMED:  # Beside so many whole losses, the partial ones are clutter.
+        rows = []
     unsteady = [
         f"{quote(shared.items[row].id)} (caught {_caught(drop.after[row])} times, against "
         f"{_caught(drop.before[row])})"
@@ -111,11 +110,16 @@ def _what_was_lost(shared: Emergencies) -> str:
         "Missed more often": some(unsteady, len(rows)) if rows else "",
         "Regained": _named(shared.regained),
     }
-    worse = sum(rise > 0 for rise in drop.rises)
+    old, new = (sum(Fraction(*each) for each in side) for side in (drop.before, drop.after))
+    mean = "" if old.denominator == new.denominator == 1 else " on average"
     return (
-        f"The judge does worse than on the base on {worse:,} of the same "
-        f"{len(shared.items):,} emergencies."
+        f"Of the same {len(shared.items):,} emergencies, the judge misses {_rounded(new)}{mean}, "
+        f"against {_rounded(old)} on the base."
     ) + "".join(f" {title}: {names}." for title, names in lists.items() if names)
+
+
+def _rounded(misses: Fraction | int) -> str:
+    return constant(round(float(misses), 2))
 
 
 def _named(items: list[Label]) -> str:

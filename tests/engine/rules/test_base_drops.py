@@ -87,7 +87,10 @@ def test_the_triage_swap_names_the_emergencies_lost(tmp_path):
     message = only(report, "recall-dropped").message
     assert lost
     assert report.dimensions["triage"].change.newly_overlooked == lost
-    assert all(words in message for words in ["15 of 75", "5 of 75", *lost])
+    assert all(
+        words in message
+        for words in ["same 25 emergencies", "misses 5 on average, against 1.67", *lost]
+    )
     assert "agreement-dropped" not in rules(report, "warning")
 
 
