@@ -1,0 +1,69 @@
+"""How often `verify` fails a simulated judge. Usage: nights.py [NIGHTS]"""
+
+import random
+import sys
+import tempfile
+from fractions import Fraction
+from pathlib import Path
+from unittest.mock import patch
+
+from project import Project
+
+from gate.engine.evidence import gather
+from gate.engine.verify import verification
+from gate.project.config import open_config
+from gate.project.score_row import repeat_name
+
+# How many emergencies are missed in 0, 1, ... 5 of five runs: benchmarks/noise.py's typical judge.
+_MISSES = (115, 10, 6, 3, 7, 9)
+_HIGH, _WRONG_ELSEWHERE = 2, 0.15
+
+
+def with_repeats(project):
+    project.dimensions["risk"]["critical_runs"] = 5
+    caught = [row for row in project.scores_of("risk") if row["score"] == "high"]
+    project.scores += [row | {"run": repeat_name(n)} for row in caught for n in range(2, 6)]
+
+
+def alarms(folder, emergencies, lost, nights):
+    """The share of nights that fail. Each has a new judge whose committed scores pass the gate."""
+    chance, project = random.Random(emergencies), Project(folder, items=3 * emergencies)
+    project.config["locales"] = ["en"]
+    for row in project.labels:
+        row["locale"] = "en"
+    project.dimensions["risk"] |= {"min_recall": 0.9, "max_new_misses": 0}
+    with_repeats(project)
+    perfect = gather(*open_config(project.write().config_path)).evidence["risk"]
+    scores = perfect.records.scores["risk"]
+    critical = [item.id for item in perfect.items if item.level == _HIGH]
+
+    def answers(rates):
+        return [
+            score._replace(value=0 if score.value == 1 else 1)
+            if chance.random() < rates.get(score.id, _WRONG_ELSEWHERE)
+            else score
+            for score in scores
+        ]
+
+    def night():
+        while True:
+            drawn = chance.choices(range(6), _MISSES, k=emergencies)
+            rates = {name: misses / 5 for name, misses in zip(critical, drawn, strict=True)}
+            committed = perfect.with_scores(answers(rates))
+            pooled = committed.pooled
+            if committed.deciding_recall(pooled) >= Fraction(9, 10) and pooled.kappa >= 0.6:
+                break
+        rates |= dict.fromkeys([name for name in critical if not rates[name]][:lost], 1)
+        return verification([committed], lambda _: [answers(rates)]).verdict == "fail"
+
+    # Kappa's interval takes most of the time, and decides only a warning.
+    with patch("gate.engine.evidence.dimension.kappa_interval", return_value=None):
+        return sum(night() for _ in range(nights)) / nights
+
+
+if __name__ == "__main__":
+    nights = int(sys.argv[1]) if sys.argv[1:] else 300
+    for size in (15, 30, 45):
+        with tempfile.TemporaryDirectory() as folder:
+            healthy, ill = (alarms(Path(folder), size, lost, nights) for lost in (0, 1))
+        print(f"{size} emergencies: healthy {healthy:.1%}, one lost {ill:.1%}", flush=True)
