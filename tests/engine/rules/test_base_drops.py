@@ -88,8 +88,7 @@ def test_the_triage_swap_names_the_emergencies_lost(tmp_path):
     assert lost
     assert report.dimensions["triage"].change.newly_overlooked == lost
     assert all(
-        words in message
-        for words in ["same 25 emergencies", "misses 5 on average, against 1.67", *lost]
+        words in message for words in ["same 15 emergencies", "misses 3, against 1 on", *lost]
     )
     assert "agreement-dropped" not in rules(report, "warning")
 

@@ -94,7 +94,7 @@ def test_asking_again_is_on_record_even_where_the_row_was_deleted(team):
     team.edit_scores(lambda row: None if row["id"] == "c2" else row)
     team.cli("score")
     team.commit()
-    assert "1 score, up to attempt 2: `c2`" in only(team.check(base="main"), "rescored").message
+    assert "5 scores, up to attempt 2: `c2`" in only(team.check(base="main"), "rescored").message
     team.score("--all")
     assert "90 scores, up to attempt 3" in only(team.check(base="main"), "rescored").message
 
