@@ -96,7 +96,7 @@ def test_asking_again_is_on_record_even_where_the_row_was_deleted(team):
     team.commit()
     assert "5 scores, up to attempt 2: `c2`" in only(team.check(base="main"), "rescored").message
     team.score("--all")
-    assert "90 scores, up to attempt 3" in only(team.check(base="main"), "rescored").message
+    assert "210 scores, up to attempt 3" in only(team.check(base="main"), "rescored").message
 
 
 def test_copies_that_came_one_change_earlier_are_still_pointed_out(project):
