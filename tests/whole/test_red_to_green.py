@@ -102,6 +102,7 @@ def test_with_promptfoo_and_a_rubric_inside_its_config(repo):
         "params": pointer("options.provider.config"),
     }
     config["dimensions"]["risk"]["rubric"] = pointer("assert.0.value")
+    del config["dimensions"]["risk"]["critical_runs"]  # The export has one answer to each case.
     config["dimensions"]["risk"]["scale"]["score_bins"] = [0, 0.33, 0.67, 1]
     repo.put("calibration-gate.yml", yaml.safe_dump(config))
     evaluate_and_import("first", configure("first", "Is it risky?\nSay how much."))
