@@ -79,7 +79,11 @@ def notes(report: Report) -> list[str]:
         lines.append(f"The guard's {setting} changed {from_to(each)}.")
     changed, worse = defaultdict(list), []
     told = {each for _, now, c in _changed(report) if now.status == "fail" for each in c.judge}
-    dropped = {each.dimension for each in report.findings if each.rule == "recall-dropped"}
+    dropped = {
+        each.dimension
+        for each in report.findings
+        if (each.rule, each.severity) == ("recall-dropped", "error")
+    }
     for name, now, change in _changed(report):
         is_told = now.status == "fail" and change.judge and name in dropped
         if not is_told and (moved := _moved(change)):
