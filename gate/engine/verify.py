@@ -41,9 +41,9 @@ class Measured:
     caught: int
     critical: int
     failures: int
-    # Under `critical_runs`: the critical items that have an answer, and those never missed.
+    # Under `critical_runs`: the critical items that have an answer, and how many a run catches.
     emergencies: int | None = None
-    always_caught: int | None = None
+    mean_caught: float | None = None
 
 
 @dataclass(frozen=True)
@@ -176,7 +176,8 @@ def _drop(committed: Evidence, fresh: Evidence) -> Iterator[Fault]:
     else:
         return
     by_rise = sorted(zip(drop.rises, both.items, strict=True), key=lambda pair: -pair[0])
-    worse = [item for rise, item in by_rise if rise > 0]
+    # Beside an emergency that is lost, one that only wavered is not to blame.
+    worse = (both.lost if drop.net_lost > 0 else []) or [x for rise, x in by_rise if rise > 0]
     ids = quote_all(dict.fromkeys(item.id for item in worse), 5)
     message = f"The live judge misses these emergencies more often than it did: {ids}."
     if blocks:
@@ -245,8 +246,8 @@ def _measured(evidence: Evidence) -> Measured:
     if not evidence.dimension.critical_runs:
         return measured
     tallies = sample.critical_tallies()
-    always = sum(not each.misses for each in tallies)
-    return replace(measured, emergencies=len(tallies), always_caught=always)
+    mean = sum(1 - each.misses / each.answers for each in tallies)
+    return replace(measured, emergencies=len(tallies), mean_caught=mean)
 
 
 def _moved(committed: Evidence, fresh: Evidence) -> list[Moved]:

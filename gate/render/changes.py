@@ -93,7 +93,8 @@ def notes(report: Report) -> list[str]:
         for each in (one for one in change.judge if one not in told):
             changed[each].append(name)
         if change.regressed:
-            worse.append(f"Worse on {quote(name)}: {quote_all(change.regressed, 10)}.")
+            noise = " A judge that wavers does that by chance." if now.unsteady else ""
+            worse.append(f"Worse on {quote(name)}: {quote_all(change.regressed, 10)}.{noise}")
     for each, names in changed.items():
         whose = "" if len(names) == len(report.dimensions) else f" of {quote_all(names, 10)}"
         said = what_changed(each, whose).replace(" went from ", " changed from ", 1)

@@ -7,7 +7,7 @@ from gate.engine.grouping import grouped
 from gate.engine.verify import Emergency, JudgeCheck, Measured, Moved, Verification
 from gate.render import story
 from gate.render.blocks import Banner, Block, Row, Table, Text
-from gate.support.display import count, figure, quote, quote_all, some
+from gate.support.display import constant, count, figure, quote, quote_all, some
 
 _COLUMNS = ("Dimension", "Judge", "Status", "Kappa committed", "fresh", "Caught committed", "fresh")
 _MOST_MOVED = 10
@@ -33,6 +33,8 @@ def blocks(result: Verification) -> Iterator[Block]:
 def _headline(result: Verification) -> str:
     if result.verdict == "fail":
         return "the live judge's fresh answers do not pass the gate."
+    if any(trial.drifted is None for trial in result.trials):
+        return "the live judge meets the floors, but drift could not be checked."
     has_drifted = any(trial.drifted for trial in result.trials)
     return "the live judge still passes the gate" + (
         ", but it has got worse." if has_drifted else "."
@@ -42,7 +44,7 @@ def _headline(result: Verification) -> str:
 def _cells(trial: JudgeCheck) -> tuple[str, ...]:
     def caught(figures: Measured) -> str:
         if figures.emergencies:
-            return f"{figures.always_caught:,} of {figures.emergencies:,} always"
+            return f"{constant(round(figures.mean_caught or 0, 1))} of {figures.emergencies:,}"
         return f"{figures.caught:,} of {figures.critical:,}" if figures.critical else "n/a"
 
     was, now = trial.committed, trial.fresh
@@ -66,8 +68,11 @@ def _notes(trial: JudgeCheck) -> Iterator[str]:
             "may have changed behind its name, or something that the gate cannot see, such as a "
             "package."
         )
-    elif trial.status == "fail" and trial.drifted is None:
-        yield f"{who} has no committed scores to compare with."
+    elif trial.drifted is None:
+        yield (
+            f"{who} has no committed scores to compare with: they are stale or missing, so a lost "
+            "emergency goes unseen here. Run `calibration-gate score`."
+        )
     elif trial.status == "fail":
         yield (
             f"No drift: {who} fails, but its drop is within chance. It was probably marginal all "

@@ -41,7 +41,7 @@ def verify(project, server):
 def test_a_lost_emergency_fails_once_it_is_asked_again(verify):
     code, said = verify(lambda item, nth: item == 2)
     assert (code, verify.asked[2], verify.asked[0]) == (1, 10, 2)
-    assert "20 of 20 always 19 of 20 always" in said
+    assert "20 of 20 19 of 20" in said
     assert "Emergencies lost for `judge-a` on `risk`: `c2` (caught 0 of 5 times" in said
     assert "failed both times" in said
     assert "No drift" not in said

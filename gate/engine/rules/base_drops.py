@@ -70,7 +70,12 @@ def recall(revision: Revision[Evidence]) -> Iterator[Fault]:
             loss = Fraction(drop.net_lost)
         elif dimension.critical_runs:
             message += " That is more than the judge's noise explains."
-        message += f" The loss is {_rounded(loss)}, and `max_new_misses` is {constant(most)}."
+        what = (
+            "Net of those regained, it lost"
+            if shared.lost and loss == drop.net_lost != drop.total
+            else "The loss is"
+        )
+        message += f" {what} {_rounded(loss)}, and `max_new_misses` is {constant(most)}."
         if not any(below_minimum(revision.now)):  # No approval waives the floor.
             fix += " A reviewer can approve the loss with `--approve recall-dropped`."
         severity = "error"

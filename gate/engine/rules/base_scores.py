@@ -84,8 +84,10 @@ def rescored(revision: Revision[Evidence]) -> Iterator[Fault]:
         yield Fault(
             f"The same judge was asked again for {count(len(later), 'score')}, up to attempt "
             f"{max(score.attempt for score in later)}: {examples(later)}. Production gets one try.",
-            "Check why. A judge that passes only on a lucky try will fail "
-            "`calibration-gate verify`; "
-            "`critical_runs` and `runs` measure a noisy judge fairly.",
+            "Check why. A judge that passes only on a lucky try will fail `calibration-gate "
+            "verify`."
+            + (
+                "" if revision.now.dimension.critical_runs else " `critical_runs` allows for noise."
+            ),
             later[0].location,
         )

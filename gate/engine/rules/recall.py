@@ -85,7 +85,7 @@ def short_in_a_locale(evidence: Evidence) -> Iterator[Fault]:
     low = ", ".join(f"{figure(recall, least)} {where}" for where, recall in short.items())
     brief = (
         f"Critical recall is {low}, and `min_recall` is {constant(least)}. "
-        "The judge's noise could explain that, so it does not block."
+        "The judge's noise could explain that, so that is only a warning."
     )
     slice_of = evidence.subject.slice_of
     items = [item for item in _missed(evidence) if _within(slice_of(item.locale)) in short]

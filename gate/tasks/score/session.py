@@ -12,10 +12,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gate.engine.evidence import Evidence
+from gate.errors import UnfinishedMerge
 from gate.judges.choice import JudgeOptions
 from gate.judges.question import Answer
 from gate.project.config import open_config
 from gate.project.formats.rows import Row
+from gate.project.lock.file import read_lock
 from gate.project.lock.tracker import Tracker
 from gate.project.records.store import Writer, put_scores, writing
 from gate.project.score_row import utc_time
@@ -89,10 +91,13 @@ class Session:
         """The lock comes between, since only its entries tell which rows are active."""
         with writing(self._tree, self._config.folder, self._config) as writer:
             writer.keep_both_sides()
+        damage = read_lock(self._tree, self._config.lock_path).damage
         self.summary.merged = writer.changed
         self._mend_lock()
         with writing(self._tree, self._config.folder, self._config) as writer:
             self.summary.dropped = drop_doubles(writer, self._config, self.summary.merged)
+        if isinstance(damage, UnfinishedMerge) and self.summary.has_changed_lock:
+            self.summary.merged.append(self._config.lock_path)
 
     def _mend_lock(self) -> None:
         with writing(self._tree, self._config.folder, self._config):
