@@ -6,6 +6,7 @@ from itertools import chain
 from markupsafe import Markup
 
 from gate.project.hashes import digests
+from gate.project.names import rater_name
 from gate.report import plain
 from gate.support.display import directed_lines
 from gate.support.templating import script_hash, templates
@@ -20,10 +21,9 @@ def as_page(assignment: Assignment, language: str | None, project: str) -> bytes
         for entry in chain(task["turns"], task["fields"], *task["asked"].values()):
             entry[1] = directed_lines(entry[1], task["locale"])
     for scheme in content["dimensions"]:
-        scheme["guide"] = directed_lines(scheme["guide"])
-    # Browsers may give all local files one store, so each rater and project has its own keys.
-    store = f"calibration-gate:{digests([project, assignment.rater, assignment.rulings])[0][:20]}"
-    data = {**content, "store": store, "language": language, "words": words()}
+        for worded in (scheme, *scheme["wordings"].values()):
+            worded["guide"] = directed_lines(worded["guide"])
+    data = {**content, **_stores(assignment, project), "language": language, "words": words()}
     environment = templates("gate.tasks.label", autoescape=True)
     script = environment.get_template("page.js").render()
     page = environment.get_template("page.html").render(
@@ -34,3 +34,18 @@ def as_page(assignment: Assignment, language: str | None, project: str) -> bytes
         script_hash=script_hash(script),
     )
     return page.encode(errors="replace")
+
+
+def _stores(assignment: Assignment, project: str) -> dict[str, str]:
+    """Browsers may give all local files one store, so each rater has keys of her own.
+
+    They do not depend on the folder, so a page from another clone finds them. Earlier releases'
+    did, and the page still reads those.
+    """
+    rater, rulings = assignment.rater, assignment.rulings
+    kind = "rulings" if rulings else "ratings"
+    return {
+        "store": f"{kind}-{digests([rater_name(rater)])[0][:20]}",
+        "folderStore": digests([project, rater, rulings])[0][:20],
+        "folderRulings": digests([project, rater, True])[0][:20],
+    }

@@ -1,0 +1,128 @@
+// Drawing. Text from the cases only ever becomes a text node.
+
+let position = 0;
+let active = "";
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+const lines = (text) => text.map(([line, dir]) => element("span", { className: "line", dir }, line));
+const groups = () => [...byId("questions").children];
+const groupOf = (name) => groups().find((group) => group.dataset.name === name);
+const say = (...sentences) => (byId("status").textContent = sentences.filter(Boolean).join(" "));
+
+function turn(title, text, kind, locale) {
+  const words = element("div", { className: "words", lang: locale }, ...lines(text));
+  return element("div", { className: `turn ${kind}` }, ...(title ? [element("b", {}, title)] : []), words);
+}
+
+function opinions(name, said) {
+  const items = said.map(([level, note]) => element("li", {}, element("strong", {}, levelText(name, level)), ...lines(note)));
+  return element("div", { className: "opinions" }, element("b", {}, word("opinions")), element("ul", {}, ...items));
+}
+
+function question(task, name) {
+  const buttons = choices(name).map(({ level, key }) => {
+    const hint = element("kbd", { hidden: !key }, key.toUpperCase());
+    hint.setAttribute("aria-hidden", "true");
+    const button = element("button", { className: level === null ? "unsure" : "" }, hint, levelText(name, level));
+    if (key) button.setAttribute("aria-keyshortcuts", key);
+    button.onclick = () => tapped(name, level);
+    return button;
+  });
+  const note = element("textarea", { className: "note", rows: 1, dir: "auto" });
+  note.oninput = () => record(task, "notes", name, note.value);
+  const said = task.asked[name];
+  const group = element(
+    "fieldset",
+    { tabIndex: -1 },
+    element("legend", { dir: "auto" }, questionText(name)),
+    ...(said.length ? [opinions(name, said)] : []),
+    element("div", { className: "choices" }, ...buttons),
+    element("label", {}, word("note"), note),
+  );
+  group.dataset.name = name;
+  group.addEventListener("focusin", () => activate(name));
+  return group;
+}
+
+function activate(name) {
+  active = name;
+  for (const group of groups()) group.classList.toggle("active", group.dataset.name === name);
+  byId("guide").hidden = !guideLines(name).length;
+  byId("guide-title").textContent = `${word("guide")}: ${questionText(name)}`;
+  byId("guide-text").replaceChildren(...lines(guideLines(name)));
+}
+
+function drawCase() {
+  const task = tasks[position];
+  const known = ["user", "assistant", "system"];
+  byId("position").textContent = word("position", { n: position + 1, total: tasks.length });
+  byId("turns").replaceChildren(
+    ...task.turns.map(([role, text]) =>
+      known.includes(role) ? turn(word(role), text, role, task.locale) : turn(role, text, "", task.locale),
+    ),
+    ...task.fields.map(([name, text]) => turn(name, text, "field", "")),
+  );
+  byId("questions").replaceChildren(...asked(task).map((name) => question(task, name)));
+  activate(active);
+  drawAnswers();
+}
+
+// In place, so that the focus and a note's caret stay where they are.
+function drawAnswers() {
+  const task = tasks[position];
+  for (const name of asked(task)) {
+    const buttons = groupOf(name).querySelectorAll("button");
+    choices(name).forEach(({ level }, index) => buttons[index].setAttribute("aria-pressed", ratingOf(task, name)?.value === level));
+    const [note, text] = [groupOf(name).querySelector("textarea"), noteOf(task, name)?.value ?? ""];
+    if (note.value !== text) note.value = text;
+  }
+  const done = tasks.length - tasks.filter(isOpen).length;
+  byId("progress").textContent = word("progress", { n: done, total: tasks.length });
+  Object.assign(document.querySelector("progress"), { max: tasks.length, value: done });
+  byId("back").disabled = !isListOpen() && previous() < 0;
+  byId("next").disabled = position === tasks.length - 1;
+  byId("first-open").hidden = [-1, position].includes(tasks.findIndex(isOpen));
+  byId("finished").hidden = done < tasks.length;
+  byId("answer-list").replaceChildren(...(isListOpen() ? tasks.map(listEntry) : []));
+}
+
+const isListOpen = () => !byId("overview").hidden;
+
+function setListOpen(isShown) {
+  byId("overview").hidden = !isShown;
+  document.querySelector("main").hidden = isShown;
+  byId("list").setAttribute("aria-expanded", isShown);
+}
+
+function listEntry(task, index) {
+  const [, text] = task.turns.find(([role]) => role === "user") ?? task.turns[0] ?? task.fields[0] ?? ["", []];
+  const opening = [...text.map(([line]) => line).join(" ").slice(0, 200)];
+  const given = asked(task).map((name) => {
+    const [rating, note] = [ratingOf(task, name), noteOf(task, name)?.value];
+    const level = rating ? levelText(name, rating.value) : word("unanswered");
+    return element("span", { className: "line" }, `${questionText(name)}: `, element("strong", {}, level), note ? ` (${note})` : "");
+  });
+  const button = element(
+    "button",
+    { className: isOpen(task) ? "open" : "", onclick: () => go(index) },
+    element("b", {}, `${word("case")} ${index + 1}`),
+    element("span", { className: "line", dir: "auto" }, opening.slice(0, 70).join("") + (opening.length > 70 ? "…" : "")),
+    ...given,
+  );
+  if (index === position) button.setAttribute("aria-current", "true");
+  return element("li", {}, button);
+}
+
+function translate(chosen) {
+  language = document.documentElement.lang = byId("language").value = chosen;
+  document.title = `${word("title")}: ${data.rater}`;
+  for (const each of document.querySelectorAll("[data-word]")) each.textContent = word(each.dataset.word);
+  byId("rater").textContent = word("for", data);
+  byId("first-step").textContent = word(data.rulings ? "stepRule" : "stepRate");
+  byId("language").setAttribute("aria-label", word("chooseLanguage"));
+}

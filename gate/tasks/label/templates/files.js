@@ -1,0 +1,40 @@
+// The answers file: downloading it, and loading it on another device.
+
+// Only what this page shows, so that she sends nothing that she cannot look over.
+function shownAnswer(task) {
+  const part = (of) => new Map(asked(task).map((name) => [name, of(task, name)]).filter(([, given]) => given));
+  return { ratings: part(ratingOf), notes: part(noteOf) };
+}
+
+function download() {
+  readStored();
+  const records = tasks
+    .map((task) => toRecord(task.code, shownAnswer(task)))
+    .filter(({ ratings, notes }) => Object.keys({ ...ratings, ...notes }).length);
+  const content = { calibration_gate_answers: 1, rater: data.rater, rulings: data.rulings, answers: records };
+  const file = `${data.rulings ? "rulings" : "answers"}-${data.rater.replace(/[^\p{L}\p{N}]+/gu, "-")}.json`;
+  const blob = new Blob([JSON.stringify(content, null, 1)], { type: "application/json" });
+  element("a", { href: URL.createObjectURL(blob), download: file }).click();
+  isDownloaded = true;
+  say(word("downloaded", { file }));
+}
+
+async function load(file) {
+  const content = parsed(await file.text().catch(() => ""));
+  byId("file").value = "";
+  const records = content?.rulings === data.rulings && Array.isArray(content.answers) ? content.answers : [];
+  const own = records.filter((each) => taskOf.has(each?.case) && isObject(each.ratings));
+  if (!own.length) return say(word("notYours"));
+  const conflicts = [];
+  for (const each of own) {
+    const task = taskOf.get(each.case);
+    if (update(task.code, (held) => merge(held, fromRecord(each, asked(task)[0])))) conflicts.push(tasks.indexOf(task));
+  }
+  go(conflicts[0] ?? tasks.findIndex(isOpen));
+  const cases = conflicts.slice(0, 10).map((index) => index + 1).join(", ") + (conflicts.length > 10 ? "…" : "");
+  say(
+    word("loaded", { n: own.length }),
+    conflicts.length && word("loadConflicts", { cases }),
+    own.length < records.length && word("loadElsewhere", { n: records.length - own.length }),
+  );
+}
