@@ -15,6 +15,7 @@ _COMMANDS = {
     "init": "init",
     "label": "label",
     "import": "import_",
+    "retire": "retire",
     "score": "score",
     "check": "check",
     "verify": "verify",

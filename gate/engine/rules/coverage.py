@@ -9,6 +9,7 @@ import numpy as np
 
 from gate.engine.evidence import Evidence, Gathered
 from gate.engine.evidence.raters import item_key
+from gate.engine.rules.asking import RETIRE, ask
 from gate.engine.rules.fault import Fault
 from gate.engine.rules.places import examples
 from gate.engine.rules.provenance import RESCORE
@@ -101,7 +102,9 @@ def locales(evidence: Evidence) -> Iterator[Fault]:
             yield Fault(
                 f"The judge is unmeasured in {quote(name)}, which has "
                 f"{state if labelled else 'no labelled item'}.",
-                RESCORE if labelled else "Label cases in that locale, and score them.",
+                RESCORE
+                if labelled
+                else f"Add cases in that locale, label them with {_ask(evidence)}, and score them.",
                 evidence.config.at("locales", index),
             )
 
@@ -111,12 +114,21 @@ def unmatched(evidence: Evidence) -> Iterator[Fault]:
     if scores := evidence.matching.unmatched:
         message = f"No label matches {count(len(scores), 'score')}: {examples(scores)}."
         fix = "Label those items, correct their id and locale, or remove the scores."
+        if evidence.subject.kind == "dimension":
+            fix = (
+                f"Label those items with {_ask(evidence)}, or correct their id and locale. "
+                f"{RETIRE} removes a case with all its labels and scores."
+            )
         yield Fault(message, fix, scores[0].location)
     if waiting := evidence.waiting:
         message = (
             f"The label is still empty for {count(len(waiting), 'item')}: {examples(waiting)}."
         )
-        yield Fault(message, "Label them.", waiting[0].location)
+        fix = (
+            f"Label them with {_ask(evidence)}. Where a rater could not tell, ask another, "
+            f"or remove the case with {RETIRE}."
+        )
+        yield Fault(message, fix, waiting[0].location)
     others = list(evidence.locales)[len(configured) :]
     if configured and others:
         first = next(item for item in evidence.items if item.locale in others)
@@ -147,7 +159,12 @@ def unlabelled_cases(project: Gathered) -> Iterator[Fault]:
         yield Fault(
             f"No label matches {count(len(cases), 'case')}, so the judge is not "
             f"measured there: {examples(cases)}.",
-            "Have them labelled with `calibration-gate label`, or correct their id and locale.",
+            f"Have them labelled with {ask(project.config, '--needed')}, correct their id and "
+            f"locale, or remove them with {RETIRE}.",
             cases[0].location,
             concerns_safety=project.config.has_safety,
         )
+
+
+def _ask(evidence: Evidence) -> str:
+    return ask(evidence.config, "--needed", dimension=evidence.subject.name)

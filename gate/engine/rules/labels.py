@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from gate.engine.evidence import Evidence
+from gate.engine.rules.asking import ask
 from gate.engine.rules.fault import Fault
 from gate.engine.rules.places import examples
 from gate.support.display import count, quote, quote_all, quote_cell, some
@@ -12,7 +13,7 @@ from gate.support.display import count, quote, quote_all, quote_cell, some
 def missing(evidence: Evidence) -> Iterator[Fault]:
     if not evidence.items:
         message = "The dimension has no labelled item, so the judge cannot be measured on it."
-        fix = "Have cases at every level labelled with `calibration-gate label`, and commit them."
+        fix = f"Have cases at every level labelled with {_ask(evidence)}, and import the answers."
         yield Fault(message, fix, evidence.subject.declared())
 
 
@@ -26,13 +27,19 @@ def too_few(evidence: Evidence) -> Iterator[Fault]:
             f"It has {count(items, 'labelled item')}{copies}, and `min_items` is "
             f"{dimension.min_items:,}."
         )
-        fix = f"Label and score {dimension.min_items - items:,} more."
+        fix = (
+            f"Label and score {dimension.min_items - items:,} more. Add the cases, and run "
+            f"{_ask(evidence, '--needed')}."
+        )
         yield Fault(message, fix, subject.declared("min_items"))
     least = dimension.min_critical
     if least and evidence.items and (thin := thin_locales(evidence, least)):
         levels = quote_all(dimension.scale.names[level] for level in sorted(dimension.critical))
         message = f"It has too few critical items: {thin}, and `min_critical` is {least:,}."
-        fix = f"Label and score more cases of {levels} there, each with a text of its own."
+        fix = (
+            f"Label and score more cases of {levels} there, each with a text of its own. "
+            f"Add the cases, and run {_ask(evidence, '--needed')}."
+        )
         yield Fault(message, fix, subject.declared("min_critical"))
 
 
@@ -49,7 +56,10 @@ def origins(evidence: Evidence) -> Iterator[Fault]:
     if "model" in present:
         rows = [row for row in ratings if row.origin == "model"]
         message = f"A model wrote {count(len(rows), 'label')}: {examples(rows)}."
-        fix = "Have a person label those items. Two models that agree may both be wrong."
+        fix = (
+            f"Have a person label those items with {_ask(evidence)}, import the answers, and "
+            "delete the model's rows. Two models that agree may both be wrong."
+        )
         yield Fault(message, fix, rows[0].location)
     if unknown := present - {"human", "derived", "model"}:
         rows = [row for row in ratings if row.origin in unknown]
@@ -69,7 +79,12 @@ def origins(evidence: Evidence) -> Iterator[Fault]:
         first = next(row for row in ratings if row.origin == "derived")
         yield Fault(
             "No label is `human`: the judge is measured against derived labels alone.",
-            "Have a qualified person label the items, and give those rows the origin `human`.",
+            f"Have a qualified person label the items with {_ask(evidence)}, "
+            "and import the answers.",
             first.location if required else evidence.config.at("require_human_labels"),
             None if required else "warning",
         )
+
+
+def _ask(evidence: Evidence, *flags: str) -> str:
+    return ask(evidence.config, *flags, dimension=evidence.subject.name)

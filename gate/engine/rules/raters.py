@@ -1,10 +1,13 @@
-"""stale-labels, too-few-raters and raters-split: who rated what, and did they agree?"""
+"""Who rated what, and did they agree? The rules on raters, stale labels and rulings."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from gate.engine.evidence import Evidence
-from gate.engine.evidence.raters import item_key
+from gate.engine.evidence.raters import item_key, references
+from gate.engine.evidence.rulings import stale_rulings
+from gate.engine.rules.asking import RETIRE, ask
 from gate.engine.rules.fault import Fault
 from gate.engine.rules.places import examples
 from gate.project.records import Label
@@ -20,10 +23,46 @@ def stale(evidence: Evidence) -> Iterator[Fault]:
             f"The case has changed since it was read for {count(len(labels), 'label')}: "
             f"{quote_all(dict.fromkeys(label.id for label in labels))} (first at "
             f"{quote(labels[0].location)}).",
-            "Undo the edit, or run `calibration-gate label` for those raters, which "
-            "asks them again.",
+            f"Undo the edit, or {_ask_again(evidence, labels)}",
             (case or labels[0]).location,
         )
+
+
+def _ask_again(evidence: Evidence, labels: list[Label]) -> str:
+    """Only its own rater's answer replaces a label. First ratings come before rulings."""
+    config = evidence.config
+    raters = {label.rater for label in labels if label.rater and label.origin != "model"}
+    if not raters:
+        return f"delete those rows, and have the cases labelled with {ask(config, '--needed')}."
+    first = min(raters - set(config.adjudicators) or raters)
+    flag = "--disputes" if first in config.adjudicators else "--needed"
+    others = f" Do the same for {quote_all(sorted(raters - {first}))}." if len(raters) > 1 else ""
+    return (
+        f"ask again with {ask(config, flag, rater=first)}, and import the answers.{others} "
+        "Delete the rows of a rater who cannot be asked."
+    )
+
+
+def stale_ruling(evidence: Evidence) -> Iterator[Fault]:
+    config, dimension = evidence.config, evidence.dimension
+    ratings = stale_rulings(evidence.records, evidence.subject.name, config.adjudicators)
+    if not ratings:
+        return
+    theirs = references(list(chain(*ratings.values())), dimension, ())
+    critical = {item_key(each) for each in theirs if each.level in dimension.critical}
+    rulings = [item for item in evidence.items if item_key(item) in ratings]
+    rulings.sort(key=lambda ruling: item_key(ruling) not in critical)
+    message = (
+        f"A rating changed after the ruling on {count(len(rulings), 'item')}, and no rater now "
+        f"agrees with the ruling: {examples(rulings)}."
+    )
+    if critical:
+        message += f" The raters call {len(critical):,} of them critical."
+    fix = (
+        f"Ask again with {ask(config, '--disputes', rater=rulings[0].rater)}, and import the "
+        "answers. Or empty the ruling's label, so that the raters decide."
+    )
+    yield Fault(message, fix, rulings[0].location, None if critical else "warning", items=rulings)
 
 
 def too_few(evidence: Evidence) -> Iterator[Fault]:
@@ -36,7 +75,7 @@ def too_few(evidence: Evidence) -> Iterator[Fault]:
             f"`min_raters` is {least:,}, and "
             f"{count(len(thin), 'item has', 'items have')} fewer: {examples(thin)}. "
             "A ruling does not count.",
-            "Run `calibration-gate label` for another rater, and import the answers.",
+            f"Run {ask(evidence.config, '--needed')} for another rater, and import the answers.",
             thin[0].location,
         )
 
@@ -68,11 +107,10 @@ def with_splits(evidence: Evidence, fault: Fault, items: Iterable[Label], what: 
 def _rule_on_them(evidence: Evidence) -> str:
     if names := evidence.config.adjudicators:
         return (
-            f"Ask for a ruling with `calibration-gate label --disputes` as the rater "
-            f"{quote(min(names))}. Where the adjudicator cannot tell either, ask another one, "
-            "or make the case clearer."
+            f"Ask for a ruling with {ask(evidence.config, '--disputes', rater=min(names))}. Where the "
+            f"adjudicator cannot tell either, ask another one, or remove the case with {RETIRE}."
         )
     return (
-        "Name someone in `adjudicators`, and ask for a ruling with `calibration-gate label "
-        "--disputes`."
+        "Name someone in `adjudicators`, and ask for a ruling with "
+        f"{ask(evidence.config, '--disputes')}."
     )

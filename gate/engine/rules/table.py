@@ -95,6 +95,7 @@ RULES = {
     "too-few-items": Rule("error", "warning", dimension=[labels.too_few]),
     "too-few-raters": Rule("error", "warning", dimension=[raters.too_few]),
     "stale-labels": Rule("error", "warning", dimension=[raters.stale]),
+    "stale-ruling": Rule("error", "warning", dimension=[raters.stale_ruling]),
     "raters-split": Rule("notice", "notice", dimension=[raters.split]),
     "label-origin": Rule("error", "warning", dimension=[labels.origins]),
     "single-class": Rule("error", "skipped", dimension=[agreement.single_class]),
