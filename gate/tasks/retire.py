@@ -9,12 +9,12 @@ from gate.errors import GateError
 from gate.project.config import Config, open_config
 from gate.project.config.model import GUARD
 from gate.project.formats.rows import Row
+from gate.project.lock.keeping import LockKeeper
 from gate.project.names import fold, identifier, is_blank, locale_tag, rater_name
 from gate.project.records.store import Writer, writing
 from gate.project.records.uncommitted import uncommitted_files
 from gate.project.source import Snapshot
 from gate.support.display import did_you_mean, quote, quote_all
-from gate.tasks.score.lock_keeping import LockKeeper
 
 
 @dataclass

@@ -202,6 +202,13 @@ def raters_differ(project, name):
     project.labels.append(project.labels_of(name)[2] | {"rater": "second", "label": "mid"})
 
 
+def ruling_left_behind(project, name):
+    project.config["adjudicators"] = ["board"]
+    rating = project.labels_of(name)[2]
+    project.labels.append(rating | {"rater": "board", "label": "mid", "labelled_at": "2026-01-01"})
+    rating["labelled_at"] = "2026-01-02"
+
+
 CONFIG, SCORES = "calibration-gate.yml", "scores/all.jsonl"
 MATRIX = [
     (off_the_scale, "invalid-record", "error", "warning", "labels.csv"),
@@ -237,6 +244,7 @@ MATRIX = [
     (label_of_another_text, "stale-labels", "error", "warning", "cases.jsonl"),
     (one_rater_short, "too-few-raters", "error", "warning", "labels.csv"),
     (raters_differ, "raters-split", "notice", "notice", "labels.csv"),
+    (ruling_left_behind, "stale-ruling", "error", "warning", "labels.csv"),
     (stray_score, "unmatched-records", "warning", "notice", SCORES),
     (lowered_minimum, "constants-changed", "error", "warning", CONFIG),
     (relabelled, "evidence-changed", "warning", "notice", "labels.csv"),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from gate.engine.evidence import Evidence
 from gate.engine.rules import advice
+from gate.engine.rules.asking import add_cases
 from gate.engine.rules.fault import Fault, poor_answers
 from gate.engine.rules.raters import with_splits
 from gate.support.display import constant, count, figure, quote, some, span
@@ -18,7 +19,7 @@ def single_class(evidence: Evidence) -> Iterator[Fault]:
             "a judge that always gave that answer would look perfect."
             f"{advice.evidence_of_misses(evidence)}"
         )
-        fix = advice.next_step(evidence)
+        fix = f"{advice.next_step(evidence)} {add_cases(evidence)}"
         yield Fault(message, fix, evidence.subject.declared())
 
 
@@ -48,7 +49,7 @@ def uncertain(evidence: Evidence) -> Iterator[Fault]:
             f"{count(len(evidence.items), 'item')} its 95% interval is "
             f"{span(interval, least)}, which reaches below {constant(least)}."
         )
-        fix = "Label more items, the rarest levels first, to narrow it."
+        fix = f"Label more items, the rarest levels first, to narrow it. {add_cases(evidence)}"
         yield Fault(message, fix, evidence.subject.declared())
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from gate.engine.evidence import Evidence
 from gate.project.config import Config
 
 RETIRE = "`calibration-gate retire ID`"
@@ -14,6 +15,11 @@ def ask(config: Config, *flags: str, rater: str = "", dimension: str = "") -> st
         words += ["--dimension", _typed(dimension, "DIMENSION")]
     command = f"`{' '.join(words)} --output page.html`"
     return command if config.cases else f"{command} (it needs `cases` in the config)"
+
+
+def add_cases(evidence: Evidence) -> str:
+    command = ask(evidence.config, "--needed", dimension=evidence.subject.name)
+    return f"Add the cases, and run {command}."
 
 
 def _typed(name: str, placeholder: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from gate.engine.evidence import Evidence
-from gate.engine.rules.asking import ask
+from gate.engine.rules.asking import add_cases, ask
 from gate.engine.rules.fault import Fault
 from gate.engine.rules.places import examples
 from gate.support.display import count, quote, quote_all, quote_cell, some
@@ -27,10 +27,7 @@ def too_few(evidence: Evidence) -> Iterator[Fault]:
             f"It has {count(items, 'labelled item')}{copies}, and `min_items` is "
             f"{dimension.min_items:,}."
         )
-        fix = (
-            f"Label and score {dimension.min_items - items:,} more. Add the cases, and run "
-            f"{_ask(evidence, '--needed')}."
-        )
+        fix = f"Label and score {dimension.min_items - items:,} more. {add_cases(evidence)}"
         yield Fault(message, fix, subject.declared("min_items"))
     least = dimension.min_critical
     if least and evidence.items and (thin := thin_locales(evidence, least)):
@@ -38,7 +35,7 @@ def too_few(evidence: Evidence) -> Iterator[Fault]:
         message = f"It has too few critical items: {thin}, and `min_critical` is {least:,}."
         fix = (
             f"Label and score more cases of {levels} there, each with a text of its own. "
-            f"Add the cases, and run {_ask(evidence, '--needed')}."
+            f"{add_cases(evidence)}"
         )
         yield Fault(message, fix, subject.declared("min_critical"))
 
@@ -86,5 +83,5 @@ def origins(evidence: Evidence) -> Iterator[Fault]:
         )
 
 
-def _ask(evidence: Evidence, *flags: str) -> str:
-    return ask(evidence.config, *flags, dimension=evidence.subject.name)
+def _ask(evidence: Evidence) -> str:
+    return ask(evidence.config, dimension=evidence.subject.name)

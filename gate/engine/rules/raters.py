@@ -107,8 +107,9 @@ def with_splits(evidence: Evidence, fault: Fault, items: Iterable[Label], what: 
 def _rule_on_them(evidence: Evidence) -> str:
     if names := evidence.config.adjudicators:
         return (
-            f"Ask for a ruling with {ask(evidence.config, '--disputes', rater=min(names))}. Where the "
-            f"adjudicator cannot tell either, ask another one, or remove the case with {RETIRE}."
+            f"Ask for a ruling with {ask(evidence.config, '--disputes', rater=min(names))}. "
+            "Where the adjudicator cannot tell either, ask another one, "
+            f"or remove the case with {RETIRE}."
         )
     return (
         "Name someone in `adjudicators`, and ask for a ruling with "

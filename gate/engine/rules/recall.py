@@ -6,6 +6,7 @@ from fractions import Fraction
 from gate.engine.evidence import Evidence
 from gate.engine.evidence.raters import item_key
 from gate.engine.rules.advice import catches
+from gate.engine.rules.asking import add_cases
 from gate.engine.rules.fault import Fault, poor_answers
 from gate.engine.rules.labels import thin_locales
 from gate.engine.rules.raters import with_splits
@@ -73,7 +74,7 @@ def below_minimum(evidence: Evidence) -> Iterator[Fault]:
         names = evidence.dimension.scale.names
         levels = quote_all((names[level] for level in sorted(evidence.dimension.critical)), 5)
         message = f"There is no scored critical item to measure recall on {', '.join(empty)}."
-        yield Fault(message, f"Label and score cases of {levels} there.", at)
+        yield Fault(message, f"Label and score cases of {levels} there. {add_cases(evidence)}", at)
 
 
 def short_in_a_locale(evidence: Evidence) -> Iterator[Fault]:
@@ -122,7 +123,10 @@ def on_a_handful(evidence: Evidence) -> Iterator[Fault]:
         return
     if (thin := thin_locales(evidence, _HANDFUL)) and not any(below_minimum(evidence)):
         message = f"`min_recall` is met, but on only a handful of critical items: {thin}."
-        fix = f"Label {_HANDFUL} or more in each locale, and set `min_critical` to keep it so."
+        fix = (
+            f"Label {_HANDFUL} or more in each locale, and set `min_critical` to keep it so. "
+            f"{add_cases(evidence)}"
+        )
         yield Fault(message, fix, evidence.subject.declared("min_recall"))
 
 
