@@ -105,7 +105,8 @@ def command(
 ) -> None:
     """Turn another tool's export, or raters' answers, into label or score rows.
 
-    `answers` takes the files that came back from `label`, and no option but --config.
+    `answers` takes the files that came back from `label`, and no option but --config and
+    --replace. It exits 1 where an answer is in conflict, or has no case to go to.
 
     A FIELD is a column's name, or a dotted path such as vars.case_id. Options that take
     one are repeatable.
@@ -114,11 +115,10 @@ def command(
         from gate.cli.import_answers import take_answers
 
         given = click.get_current_context().params
-        if any(
-            value for name, value in given.items() if name not in ("tool", "files", "config_path")
-        ):
-            raise click.UsageError("`import answers` takes no option but --config.")
-        take_answers(config_path, files)
+        allowed = ("tool", "files", "config_path", "replace")
+        if any(value for name, value in given.items() if name not in allowed):
+            raise click.UsageError("`import answers` takes no option but --config and --replace.")
+        take_answers(config_path, files, replace=replace)
         return
     file, *others = files
     if others or not id_fields:

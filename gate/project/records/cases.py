@@ -1,6 +1,6 @@
 """Case rows: what the judge reads."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -51,13 +51,15 @@ class Case(NamedTuple):
 
     def is_what_was_read(self, sha256: str) -> bool:
         """Whether a rater's hash is of this case, perhaps before `case_fields` was extended."""
-        if sha256 in self.hashes:
-            return True
+        return sha256 in self.hashes or sha256 in self.readable_hashes()
+
+    def readable_hashes(self) -> Iterator[str]:
+        """Its hashes, and then those that it had with fewer `case_fields`."""
+        yield from self.hashes
         names = list(self.fields)[:_MOST_FIELDS_TRIED]
-        fewer = (each for size in range(len(names)) for each in combinations(names, size))
-        return any(
-            sha256 in case_hashes(self.content, case_fields(self.fields, each)) for each in fewer
-        )
+        for size in range(len(names)):
+            for fewer in combinations(names, size):
+                yield from case_hashes(self.content, case_fields(self.fields, fewer))
 
     def reads_as(self, other: "Case", fields: Collection[str] = ()) -> bool:
         """Whether both have the same content, and the same of these fields."""

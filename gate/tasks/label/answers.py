@@ -1,7 +1,7 @@
 """Raters' answers into the label files."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,13 +11,16 @@ from gate.project.config import Config, open_config
 from gate.project.config.scale import level_key
 from gate.project.formats.rows import Row
 from gate.project.formats.text import one_line
-from gate.project.names import fold, is_blank, rater_name
+from gate.project.names import fold, is_sha256, rater_name
+from gate.project.records import Case
 from gate.project.records.store import put_labels, writing
 from gate.project.source.worktree import read_outside
 from gate.report import Location
 from gate.support.display import item_name, quote, quote_all, quote_cell
-from gate.tasks.label.corpus import Corpus, Key, code_of, item_part, require_role
-from gate.tasks.label.returned import NOT_ASKED, Returned, read_download
+from gate.tasks.label.corpus import Corpus, Key, code_of, hash_read, item_part, require_role
+from gate.tasks.label.merge import CANNOT_TELL, NOTHING, Merge, Offer, note_hash
+from gate.tasks.label.precedence import UNKNOWN, Outcome, Sent
+from gate.tasks.label.returned import NOT_ASKED, Answer, Returned, read_download
 from gate.tasks.label.words import words
 
 Rating = tuple[str, Key, str]  # a dimension, an item and a rater
@@ -28,32 +31,60 @@ class Intake:
     """What became of the imported answers."""
 
     added: int = 0
+    returned: list[str] = field(default_factory=list)  # added, though later ones had come
     changed: list[str] = field(default_factory=list)
     cannot_tell: list[str] = field(default_factory=list)
-    outdated: list[str] = field(default_factory=list)
-    superseded: int = 0
-    unknown: int = 0
+    corrected: list[str] = field(default_factory=list)
+    superseded: list[str] = field(default_factory=list)
     unrated_notes: list[str] = field(default_factory=list)
+    conflicts: list[str] = field(default_factory=list)
+    outdated: list[str] = field(default_factory=list)
+    unknown: int = 0
     files: list[str] = field(default_factory=list)
 
+    @property
+    def is_complete(self) -> bool:
+        return not (self.conflicts or self.outdated or self.unknown)
 
-def import_answers(config_path: Path, files: Sequence[Path]) -> Intake:
+
+@dataclass
+class _Offers:
+    rater: str
+    ratings: list[Offer] = field(default_factory=list)
+    notes: list[Offer] = field(default_factory=list)
+
+
+def import_answers(config_path: Path, files: Sequence[Path], *, replace: bool = False) -> Intake:
     tree, config = open_config(config_path)
     returned, intake = list(map(_read, files)), Intake()
     with writing(tree, config.folder, config) as writer:
         corpus = Corpus(tree, config)
-        latest: dict[Rating, Row] = {}
+        stored = {
+            (name, item_key(label), label.rater): corpus.records.whole.of_label(label, name)
+            for name, labels in corpus.records.labels.items()
+            for label in reversed(labels)  # A rating comes before a waiting twin.
+            if label.rater in {rater_name(file.rater) for file in returned}
+        }
+        offers: dict[Rating, _Offers] = {}
         for file in returned:
-            for rating, row in _rows(corpus, file, intake):
-                if rating not in latest or row["labelled_at"] >= latest[rating]["labelled_at"]:
-                    latest[rating] = row
-        rows = [*_news(corpus, latest, intake)]
+            _collect(corpus, file, stored, offers, intake)
+        newest = _newest_by_rater(stored)
+        rows = []
+        for rating, offered in offers.items():
+            name, key, rater = rating
+            merge = Merge(stored.get(rating, {}))
+            who = f"{quote(key[0])} on {quote(name)} by {quote(offered.rater)}"
+            _settle(merge, offered, corpus.items[key], who, intake, replace=replace)
+            if merge.changes:
+                label = {"label": merge.cell("label") or None, "rater": offered.rater}
+                rows.append(_item(name, key) | label | merge.changes)
+            if rating not in stored and "" < merge.cell("labelled_at") <= newest.get(rater, ""):
+                intake.returned.append(who)
         # A case that had no row was asked on every dimension, and must stay so for the next rater.
-        rated = {(name, key) for name, key, _ in latest}
-        fresh = dict.fromkeys(key for _, key, _ in latest if not corpus.listed.get(key))
+        rated = {(row["dimension"], (row["id"], row["locale"])) for row in rows}
         rows += [
             _item(name, key)
-            for key in fresh
+            for key in sorted({key for _, key in rated if not corpus.listed.get(key)})
             for name in config.dimensions
             if (name, key) not in rated
         ]
@@ -65,7 +96,7 @@ def import_answers(config_path: Path, files: Sequence[Path]) -> Intake:
 def _read(file: Path) -> Returned:
     data, path = read_outside(file), os.fspath(file)
     if path.lower().endswith((".xlsx", ".xlsm")):
-        from gate.tasks.label.workbook import read_workbook
+        from gate.tasks.label.workbook.reading import read_workbook
 
         return read_workbook(data, path)
     if path.lower().endswith((".csv", ".ods", ".xls", ".numbers")):
@@ -74,34 +105,69 @@ def _read(file: Path) -> Returned:
     return read_download(data, path)
 
 
-def _rows(corpus: Corpus, file: Returned, intake: Intake) -> Iterator[tuple[Rating, Row]]:
+def _collect(
+    corpus: Corpus,
+    file: Returned,
+    stored: Mapping[Rating, Row],
+    offers: dict[Rating, _Offers],
+    intake: Intake,
+) -> None:
     require_role(corpus.config, file.rater, rules=file.rulings)
-    codes = {key: code_of(key, case, file.rater) for key, case in corpus.items.items()}
-    keys = {item_part(code): key for key, code in codes.items()}
+    keys = {item_part(code_of(key, case, file.rater)): key for key, case in corpus.items.items()}
     if file.answers and not any(item_part(answer.code) in keys for answer in file.answers):
         fix = "Check that it was made for this project, and that the cases kept their ids."
         raise GateError("No answer in the file is to a case of this config.", fix, file.path)
-    for answer in file.answers:
-        key = keys.get(item_part(answer.code))
+    answers = [answer for answer in file.answers if answer.value != NOT_ASKED]
+    # A copied sheet leaves empty cells beside the filled ones, and those say nothing.
+    rated = {(a.code, a.dimension) for a in answers if a.value != ""}
+    noted = {(a.code, a.dimension) for a in answers if a.note}
+    rater, unknown = rater_name(file.rater), set()
+    for answer in answers:
+        key, place = keys.get(item_part(answer.code)), (answer.code, answer.dimension)
+        is_empty = answer.value == "" and not answer.note
         if key is None:
-            intake.unknown += 1
-        elif codes[key] != fold(answer.code):
-            intake.outdated.append(item_name(*key))
-        else:
-            if answer.note and not answer.ratings:
-                intake.unrated_notes.append(item_name(*key))
-            for name, given in answer.ratings.items():
-                if given != NOT_ASKED:
-                    at = Location(file.path, answer.line)
-                    row = _item(name, key) | {
-                        "label": _label(corpus.config, name, given, at),
-                        "rater": file.rater,
-                        "origin": "human",
-                        "rationale": one_line(answer.note) or None,
-                        "case_sha256": corpus.items[key].sha256,
-                        "labelled_at": answer.at,
-                    }
-                    yield (name, key, rater_name(file.rater)), row
+            unknown |= set() if is_empty else {answer.code}
+            continue
+        if is_empty and answer.dimension not in corpus.config.dimensions:
+            continue
+        at, read = Location(file.path, answer.line), hash_read(answer.code, corpus.items[key])
+        for name in [answer.dimension] if answer.dimension else corpus.dimensions_of(key):
+            if read is None:
+                row = stored.get((name, key, rater), {})
+                if not is_empty and not _is_dealt_with(answer, row, corpus.items[key]):
+                    intake.outdated.append(item_name(*key))
+                continue
+            label = _label(corpus.config, name, answer.value, at)
+            offered = offers.setdefault((name, key, rater), _Offers(file.rater))
+            if answer.value != "" or (answer.dimension and place not in rated):
+                value = CANNOT_TELL if label is None else label or NOTHING
+                offered.ratings.append(
+                    Offer(_sent(value, answer.time, file), label or "", read, at)
+                )
+            is_deleted = place not in noted and (answer.note_time or place in rated)
+            if answer.note or (answer.note is not None and is_deleted):
+                sent = _sent(note_hash(answer.note), answer.note_time, file)
+                offered.notes.append(Offer(sent, one_line(answer.note), read, at))
+    intake.unknown += len(unknown)
+
+
+def _is_dealt_with(answer: Answer, row: Row, case: Case) -> bool:
+    """Whether an answer to an earlier text came in time, or the new text has one too."""
+    read, last = fold(row.get("case_sha256")), Sent.from_cell(row.get("last_sent"))
+    value = CANNOT_TELL if answer.value is None else answer.value
+    return case.is_what_was_read(read) or bool(last and last.says(value))
+
+
+def _sent(value: str, time: str | None, file: Returned) -> Sent:
+    return Sent.between(value, time or file.made, time or file.saved)
+
+
+def _newest_by_rater(stored: Mapping[Rating, Row]) -> dict[str, str]:
+    newest: dict[str, str] = {}
+    for (_, _, rater), row in stored.items():
+        if (last := Sent.from_cell(row.get("last_sent"))) and last.latest != UNKNOWN:
+            newest[rater] = max(newest.get(rater, ""), last.latest)
+    return newest
 
 
 def _item(dimension: str, key: Key) -> Row:
@@ -112,6 +178,8 @@ def _label(config: Config, name: str, given: str | None, at: Location) -> str | 
     if name not in config.dimensions:
         fix = "Put it back in the config to import these answers."
         raise GateError(f"The answers are on {quote(name)}, which is no dimension now.", fix, *at)
+    if given == "":
+        return ""
     scale = config.dimensions[name].scale
     if given is not None and level_key(given) in scale.indexes:
         return scale.label_cell(scale.indexes[level_key(given)])
@@ -123,42 +191,38 @@ def _label(config: Config, name: str, given: str | None, at: Location) -> str | 
     )
 
 
-def _news(corpus: Corpus, latest: Mapping[Rating, Row], intake: Intake) -> Iterator[Row]:
-    """The rows that the files lack. An answer never replaces a later one."""
-    records = corpus.records
-    held = {
-        (name, item_key(x), x.rater): x for name, labels in records.labels.items() for x in labels
-    }
-    for rating, row in latest.items():
-        name, key, _ = rating
-        old = records.whole.of_label(held[rating], name) if rating in held else {}
-        described = f"{quote(key[0])} on {quote(name)} by {quote(row['rater'])}"
-        is_same = all(
-            level_key(old.get(n) or "") == level_key(row[n] or "")
-            for n in ("rationale", "case_sha256")
-        )
-        is_same_level = _text(old.get("label")) == _text(row["label"])
-        if (
-            not (is_same and is_same_level)
-            and str(old.get("labelled_at") or "") > row["labelled_at"]
-        ):
-            intake.superseded += 1
-            continue
-        if row["label"] is None:
-            intake.cannot_tell.append(described)
-        if is_same and is_same_level:
-            continue
-        if is_blank(old.get("label")):
-            intake.added += row["label"] is not None
-        else:
-            intake.changed.append(
-                f"{described}, from {quote(old['label'])} to {quote(row['label'] or 'cannot tell')}"
-                if not is_same_level
-                else described
+def _settle(
+    merge: Merge, offered: _Offers, case: Case, who: str, intake: Intake, *, replace: bool
+) -> None:
+    """Merge all that was sent for one row, and account for it."""
+    rating, note, read = merge.rating, merge.note, fold(merge.cell("case_sha256"))
+    is_stale = is_sha256(read) and not case.is_what_was_read(read)
+    if is_renewed := is_stale and any(offer.sent.value != NOTHING for offer in offered.ratings):
+        merge.forget()
+    for offer, outcome in merge.ratings(offered.ratings, replace=replace):
+        if outcome is Outcome.CONFLICT:
+            intake.conflicts.append(
+                f"{who} is {quote(merge.rating)} in the labels, "
+                f"and {quote(offer.sent.value)} in {quote(offer.at)}"
             )
-        # With no note of its own, it leaves alone what a waiting row had in that column.
-        yield row if old or row["rationale"] else {n: row[n] for n in row if n != "rationale"}
-
-
-def _text(label: object) -> str | float:
-    return "" if is_blank(label) else level_key(label)
+        else:
+            (intake.corrected if outcome is Outcome.CORRECTED else intake.superseded).append(who)
+    for offer, outcome in merge.notes(offered.notes, replace=replace):
+        if outcome is Outcome.CONFLICT:
+            intake.conflicts.append(f"{who} has another note in {quote(offer.at)}")
+        elif offer.text:
+            kept = intake.corrected if outcome is Outcome.CORRECTED else intake.superseded
+            kept.append(f"the note on {who}")
+    if merge.rating == CANNOT_TELL and any(o.sent.says(CANNOT_TELL) for o in offered.ratings):
+        intake.cannot_tell.append(who)
+    if rating == NOTHING:
+        intake.added += bool(merge.cell("label"))
+    elif rating != merge.rating:
+        intake.changed.append(f"{who}, from {quote(rating)} to {quote(merge.rating)}")
+    elif is_renewed:
+        intake.changed.append(who)
+    if note != merge.note:
+        if merge.rating == NOTHING and merge.note != NOTHING:
+            intake.unrated_notes.append(who)
+        elif (rating, note) != (NOTHING, NOTHING):
+            intake.changed.append(f"the note on {who}")

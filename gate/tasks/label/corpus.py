@@ -58,6 +58,10 @@ class Corpus:
         listed = self.listed.get(key)
         return [name for name in self.config.dimensions if not listed or name in listed]
 
+    def is_new(self, dimension: str) -> bool:
+        """No row says which cases it is for, so it is for all."""
+        return not self.records.labels[dimension]
+
     def is_stale(self, label: Label) -> bool:
         case = self.items.get(item_key(label))
         return bool(label.case_sha256 and case and not case.is_what_was_read(label.case_sha256))
@@ -75,6 +79,12 @@ def code_of(key: Key, case: Case, rater: str) -> str:
 def item_part(code: str) -> str:
     """The part of a code that an edit to its case leaves alone."""
     return code.strip().lower()[: 1 + _ITEM_DIGITS]
+
+
+def hash_read(code: str, case: Case) -> str | None:
+    """The hash of what went out under this code, unless the case has changed since."""
+    start = code.strip().lower()[1 + _ITEM_DIGITS :]
+    return next((each for each in case.readable_hashes() if each[:_CASE_DIGITS] == start), None)
 
 
 def require_role(config: Config, rater: str, *, rules: bool) -> None:

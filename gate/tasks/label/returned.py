@@ -1,6 +1,7 @@
 """A file that a rater sent back."""
 
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 from gate.errors import GateError
 from gate.project.formats.json_text import parse_json
@@ -11,11 +12,15 @@ from gate.project.schema import validator, violations
 NOT_ASKED = "\u2014"
 
 
-class CaseAnswer(NamedTuple):
+class Answer(NamedTuple):
+    """What a file says of one case on one dimension. A workbook's cells have no times."""
+
     code: str
-    ratings: dict[str, str | None]  # None is "cannot tell"
-    note: str
-    at: str
+    dimension: str  # empty for a note on the whole case, where nothing was rated
+    value: str | None  # a level's name; None is "cannot tell", and "" is an empty cell
+    time: str | None = None
+    note: str | None = None  # None where the file has no place for one
+    note_time: str | None = None
     line: int | None = None
 
 
@@ -23,7 +28,10 @@ class Returned(NamedTuple):
     path: str
     rater: str
     rulings: bool
-    answers: list[CaseAnswer]
+    answers: list[Answer]
+    # When a workbook was made and last saved, if it says. Its cells were filled in between.
+    made: str | None = None
+    saved: str | None = None
 
 
 def read_download(data: bytes, path: str) -> Returned:
@@ -37,8 +45,22 @@ def read_download(data: bytes, path: str) -> Returned:
             f"{violations('answers', content)[0].message}"
         )
         raise GateError(message, "Ask the rater to download the answers again.", path)
-    answers = [
-        CaseAnswer(a["case"], a["ratings"], a.get("note", ""), a.get("at", ""))
-        for a in content["answers"]
-    ]
+    answers = [answer for case in content["answers"] for answer in _by_dimension(case)]
     return Returned(path, content["rater"], content["rulings"], answers)
+
+
+def _by_dimension(case: Mapping[str, Any]) -> Iterator[Answer]:
+    """Earlier pages wrote one note and one time for the whole case."""
+    ratings, times, at = case["ratings"], case.get("times", {}), case.get("at")
+    notes, note_times = case.get("notes", {}), case.get("note_times", {})
+    if "notes" not in case and (case.get("note") or not times):
+        notes = dict.fromkeys(ratings or [""], case.get("note", ""))
+    for name in {**ratings, **notes, **note_times}:
+        yield Answer(
+            case["case"],
+            name,
+            ratings.get(name, ""),
+            times.get(name, at if name in ratings else None),
+            notes.get(name, "" if name in note_times else None),
+            note_times.get(name, at),
+        )

@@ -11,6 +11,8 @@ from gate.project.records.store.writer import Writer
 from gate.support.display import quote
 
 _KEY_COLUMNS = ("id", "dimension", "locale", "rater")
+# A row with any of these has had an answer from its rater.
+_ANSWERED = ("labelled_at", "last_sent", "last_note")
 
 
 def put_labels(
@@ -33,7 +35,7 @@ def put_labels(
             home = home or _home(writer, patterns, name)
             home.add(row)
         # An empty label with a time is an answer too: the rater chose "cannot tell".
-        elif not is_blank(row["label"]) or "labelled_at" in row:
+        elif not is_blank(row["label"]) or any(name in row for name in _ANSWERED):
             _update(*place, row, replace=replace)
 
 
@@ -57,8 +59,9 @@ def _update(file: RowFile, entry: StoredRow, new: Row, *, replace: bool) -> None
         # Another export of the same answer may not know that a model proposed it.
         new, differing = new | {"origin": "model"}, [n for n in differing if n != "origin"]
     if (
-        "labelled_at" in new
-        and is_blank(old.get("labelled_at"))
+        any(name in new for name in _ANSWERED)
+        and all(is_blank(old.get(name)) for name in _ANSWERED)
+        and ("labelled_at" in new or is_blank(old.get("label")))
         and not is_blank(old.get("rationale"))
     ):
         # What a waiting row said about its case is not the rater's note.
