@@ -9,7 +9,7 @@ from gate.errors import GateError
 from gate.project.config import Config, open_config
 from gate.project.config.model import GUARD
 from gate.project.formats.rows import Row
-from gate.project.lock.keeping import LockKeeper
+from gate.project.lock_keeping import LockKeeper
 from gate.project.names import fold, identifier, is_blank, locale_tag, rater_name
 from gate.project.records.store import Writer, writing
 from gate.project.records.uncommitted import uncommitted_files

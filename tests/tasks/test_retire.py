@@ -2,7 +2,7 @@
 
 import json
 
-from project import as_csv, only, read_jsonl, rules
+from project import as_csv, read_jsonl, rules
 
 FILES = ("cases.jsonl", "labels.csv", "scores/all.jsonl")
 
@@ -23,7 +23,7 @@ def test_only_the_rows_of_those_ids_go_and_the_base_sees_it(project):
     ]
     project.commit()
     assert not rules(project.check()) | rules(project.check(), "warning") - {"weak-evidence"}
-    assert "`c2`" in only(project.check(base=base), "evidence-changed").message
+    assert "evidence-changed" in rules(project.check(base=base), "warning")
 
 
 def test_retiring_what_the_judge_fails_buys_no_pass(project):

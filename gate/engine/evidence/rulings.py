@@ -1,13 +1,13 @@
 """Rulings that the ratings have left behind."""
 
 from collections.abc import Collection
-from contextlib import suppress
-from datetime import datetime
+from functools import partial
 
 from gate.engine.evidence.raters import by_item, item_key
+from gate.project.formats.rows import Row
 from gate.project.records import Label, Records
 from gate.project.records.labels import WAITING
-from gate.project.score_row import utc_time
+from gate.project.records.sent import Sent
 
 
 def stale_rulings(
@@ -19,8 +19,7 @@ def stale_rulings(
     if not rulings:
         return {}
 
-    def latest(labels: list[Label]) -> str:
-        return max(_time(records.whole.of_label(x, dimension).get("labelled_at")) for x in labels)
+    row_of = partial(records.whole.of_label, dimension=dimension)
 
     people = [row for row in rows if row.rater not in adjudicators and row.origin != "model"]
     stale = {}
@@ -28,14 +27,19 @@ def stale_rulings(
         ratings = [row for row in answers if row.level != WAITING]
         if ratings and all(row.level != rulings[key][0].level for row in ratings):
             # A later "cannot tell" is a change too. A ruling with no time may be the newest.
-            ruled_at = latest(rulings[key])
-            if ruled_at and latest(answers) > ruled_at:
+            ruled_at = max(_last_ruled(row_of(row)) for row in rulings[key])
+            if ruled_at and any(_labelled_at(row_of(row)) > ruled_at for row in answers):
                 stale[key] = ratings
     return stale
 
 
-def _time(cell: object) -> str:
+def _labelled_at(row: Row) -> str:
     """In a form that sorts, or empty."""
-    with suppress(ValueError, OverflowError):
-        return utc_time(datetime.fromisoformat(str(cell).strip()))
-    return ""
+    return Sent.between("", row.get("labelled_at"), None).earliest
+
+
+def _last_ruled(row: Row) -> str:
+    """Giving the same ruling again renews it. Saving an old workbook again does not."""
+    last = Sent.from_cell(row.get("last_sent"))
+    is_renewed = last and last.says(str(row.get("label")))
+    return max(_labelled_at(row), last.earliest if last and is_renewed else "")

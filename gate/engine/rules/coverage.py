@@ -115,8 +115,9 @@ def unmatched(evidence: Evidence) -> Iterator[Fault]:
         message = f"No label matches {count(len(scores), 'score')}: {examples(scores)}."
         fix = "Label those items, correct their id and locale, or remove the scores."
         if evidence.subject.kind == "dimension":
+            command = ask(evidence.config, dimension=evidence.subject.name)
             fix = (
-                f"Label those items with {_ask(evidence)}, or correct their id and locale. "
+                f"Label those items with {command}, or correct their id and locale. "
                 f"{RETIRE} removes a case with all its labels and scores."
             )
         yield Fault(message, fix, scores[0].location)

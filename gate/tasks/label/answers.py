@@ -13,13 +13,14 @@ from gate.project.formats.rows import Row
 from gate.project.formats.text import one_line
 from gate.project.names import fold, is_sha256, rater_name
 from gate.project.records import Case
+from gate.project.records.sent import UNKNOWN, Sent
 from gate.project.records.store import put_labels, writing
 from gate.project.source.worktree import read_outside
 from gate.report import Location
 from gate.support.display import item_name, quote, quote_all, quote_cell
 from gate.tasks.label.corpus import Corpus, Key, code_of, hash_read, item_part, require_role
 from gate.tasks.label.merge import CANNOT_TELL, NOTHING, Merge, Offer, note_hash
-from gate.tasks.label.precedence import UNKNOWN, Outcome, Sent
+from gate.tasks.label.precedence import Outcome
 from gate.tasks.label.returned import NOT_ASKED, Answer, Returned, read_download
 from gate.tasks.label.words import words
 

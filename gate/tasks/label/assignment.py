@@ -7,9 +7,9 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from gate.engine.evidence.raters import by_item, item_key, splits
+from gate.engine.evidence.rulings import stale_rulings
 from gate.errors import GateError
 from gate.project.config import Config
-from gate.project.config.judge import rubric_of
 from gate.project.config.model import require_dimensions
 from gate.project.hashes import digests
 from gate.project.names import rater_name, takes_in
@@ -19,12 +19,17 @@ from gate.project.records.labels import WAITING
 from gate.project.source import WorkTree
 from gate.support.display import quote, quote_all
 from gate.tasks.label.corpus import Corpus, Key, code_of, require_role
+from gate.tasks.label.scheme import Scheme, scheme_of
+
+# How much an item needs a rating, the lowest first. Above these it is the number of its raters.
+_Need = int
+_FAILING, _UNLABELLED = -1, 0
 
 
 class Opinion(NamedTuple):
     """An earlier rating, for an adjudicator. It names nobody."""
 
-    level: str
+    level: str | None  # None is "cannot tell"
     note: str
 
 
@@ -39,13 +44,6 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Scheme:
-    name: str
-    levels: list[str]
-    guide: str
-
-
-@dataclass(frozen=True)
 class Assignment:
     rater: str
     rulings: bool
@@ -57,6 +55,7 @@ class Assignment:
 class Request:
     rater: str
     disputes: bool = False
+    needed: bool = False
     dimensions: Collection[str] = ()
     locales: Collection[str] = ()
     limit: int | None = None
@@ -68,17 +67,23 @@ def assign(tree: WorkTree, config: Config, request: Request) -> Assignment:
     require_dimensions(request.dimensions, config.dimensions)
     corpus = Corpus(tree, config)
     owed: dict[Key, dict[str, list[Opinion]]] = defaultdict(dict)
+    needs: dict[Key, list[_Need]] = defaultdict(list)
     for name in config.dimensions:
         if name in (request.dimensions or [name]):
+            rows = by_item(corpus.records.labels[name])
             for key, opinions in _owed(corpus, name, request):
-                owed[key][name] = opinions
-    keys = _spread(_in_locales(owed, corpus, request.locales), request.limit)
+                need = _need(corpus, name, rows.get(key, []))
+                if need <= _UNLABELLED or not request.needed:
+                    owed[key][name] = opinions
+                    needs[key].append(need)
+    chosen = _in_locales(owed, corpus, request.locales)
+    keys = _spread({key: min(needs[key]) for key in chosen}, request.limit)
     tasks = [_task(key, corpus.items[key], owed[key], request.rater) for key in keys]
     # A code is a hash of the item and the rater, so this shuffles them anew for each rater.
     tasks.sort(key=attrgetter("code"))
     schemes = [
-        Scheme(name, dimension.scale.names, request.guide or rubric_of(tree, config, name))
-        for name, dimension in config.dimensions.items()
+        scheme_of(tree, config, name, request.guide)
+        for name in config.dimensions
         if any(name in task.asked for task in tasks)
     ]
     return Assignment(request.rater.strip(), request.disputes, schemes, tasks)
@@ -91,23 +96,42 @@ def _owed(corpus: Corpus, name: str, request: Request) -> Iterator[tuple[Key, li
     done = {
         item_key(r) for r in own if (r.level != WAITING or r.case_sha256) and not corpus.is_stale(r)
     }
-    if not request.disputes:
-        yield from (
-            (key, [])
-            for key in corpus.items
-            if key not in done and name in corpus.dimensions_of(key)
-        )
+    if request.disputes:
+        yield from _disputes(corpus, name, own, done)
         return
-    ratings = [row for row in rows if row.level != WAITING and not corpus.is_stale(row)]
-    disputed = splits(ratings, corpus.config.adjudicators)
-    by_key = by_item([row for row in ratings if row.rater not in corpus.config.adjudicators])
-    disputed |= {item_key(row): by_key[item_key(row)] for row in own if corpus.is_stale(row)}
-    levels = corpus.config.dimensions[name].scale.names
-    for key, labels in disputed.items():
-        if key in corpus.items and key not in done:
-            people = [label for label in labels if label.origin != "model"]
-            said = sorted((label.level, _note(corpus, label, name)) for label in people)
-            yield key, [Opinion(levels[level], note) for level, note in said]
+    is_for_all = corpus.is_new(name) or (name in request.dimensions and not request.needed)
+    for key in corpus.items:
+        if key not in done and (is_for_all or name in corpus.dimensions_of(key)):
+            yield key, []
+
+
+def _need(corpus: Corpus, name: str, rows: list[Label]) -> _Need:
+    """What turns the check red comes first, so a second rater completes what the first began."""
+    ratings = [row for row in rows if row.level != WAITING and row.origin != "model"]
+    raters = sum(row.rater not in corpus.config.adjudicators for row in ratings)
+    if not ratings:
+        return _UNLABELLED
+    if raters < corpus.config.dimensions[name].min_raters or any(map(corpus.is_stale, ratings)):
+        return _FAILING
+    return raters
+
+
+def _disputes(
+    corpus: Corpus, name: str, own: list[Label], done: set[Key]
+) -> Iterator[tuple[Key, list[Opinion]]]:
+    adjudicators, levels = corpus.config.adjudicators, corpus.config.dimensions[name].scale.names
+    rows = [
+        r for r in corpus.records.labels[name] if r.origin != "model" and not corpus.is_stale(r)
+    ]
+    disputed = {*splits([row for row in rows if row.level != WAITING], adjudicators)}
+    disputed |= {item_key(row) for row in own if corpus.is_stale(row)}
+    disputed = (disputed - done) | stale_rulings(corpus.records, name, adjudicators).keys()
+    answers = by_item(
+        [r for r in rows if r.rater not in adjudicators and (r.level != WAITING or r.case_sha256)]
+    )
+    for key in disputed & corpus.items.keys():
+        said = sorted((row.level, _note(corpus, row, name)) for row in answers.get(key, []))
+        yield key, [Opinion(None if n == WAITING else levels[n], note) for n, note in said]
 
 
 def _note(corpus: Corpus, label: Label, dimension: str) -> str:
@@ -127,13 +151,13 @@ def _in_locales(keys: Iterable[Key], corpus: Corpus, locales: Collection[str]) -
     return [key for key in keys if not locales or any(takes_in(each, key[1]) for each in locales)]
 
 
-def _spread(keys: list[Key], limit: int | None) -> list[Key]:
-    """The locales take turns. Each rater gets the same cases, so that their agreement is known."""
-    turns: Counter[str] = Counter()
+def _spread(needs: dict[Key, _Need], limit: int | None) -> list[Key]:
+    """The most needed first, and among equals the locales take turns, alike for every rater."""
+    turns: Counter[tuple[_Need, str]] = Counter()
     ranked = []
-    for key in sorted(keys, key=digests):
-        turns[key[1]] += 1
-        ranked.append((turns[key[1]], key[1], key))
+    for key in sorted(needs, key=digests):
+        turns[needs[key], key[1]] += 1
+        ranked.append((needs[key], turns[needs[key], key[1]], key[1], key))
     return [key for *_, key in sorted(ranked)[:limit]]
 
 

@@ -7,9 +7,10 @@ from gate.project.formats.rows import Row
 from gate.project.formats.text import one_line
 from gate.project.hashes import digests
 from gate.project.names import is_blank
+from gate.project.records.sent import UNKNOWN, Sent
 from gate.project.score_row import utc_time
 from gate.report import Location
-from gate.tasks.label.precedence import UNKNOWN, Outcome, Sent, weigh
+from gate.tasks.label.precedence import Outcome, weigh
 
 CANNOT_TELL = "(cannot tell)"
 NOTHING = "(empty)"

@@ -18,8 +18,8 @@ from gate.judges.question import Answer
 from gate.project.config import open_config
 from gate.project.formats.rows import Row
 from gate.project.lock.file import read_lock
-from gate.project.lock.keeping import LockKeeper, fullest
 from gate.project.lock.tracker import Tracker
+from gate.project.lock_keeping import LockKeeper, fullest
 from gate.project.records.store import Writer, put_scores, writing
 from gate.project.score_row import utc_time
 from gate.project.source.private import locked, private_folder
