@@ -64,7 +64,7 @@ def new_case(clinic):
 
 def one_rater(clinic):
     give(clinic, "a")
-    clinic.configure("safety: true", "safety: true\n    min_raters: 2")
+    clinic.configure("min_raters: 1", "min_raters: 2")
 
 
 def edit_case(clinic):
