@@ -28,7 +28,8 @@ class Retired:
 def retire(config_path: Path, ids: Collection[str]) -> Retired:
     tree, config = open_config(config_path)
     wanted = set(map(identifier, ids))
-    retired, known = Retired(sorted(wanted)), set()
+    retired = Retired(sorted(wanted))
+    known: set[str] = set()
     with writing(tree, config.folder, config) as writer:
         kinds = {"label": config.labels, "score": config.scores, "case": config.cases}
         # One sheet may hold several kinds.
