@@ -104,13 +104,15 @@ def test_importing_twice_changes_nothing_and_a_later_file_adds(clinic):
         "case_sha256": sha256(
             json.dumps(clinic.cases[2]["messages"], sort_keys=True, separators=(",", ":"))
         ),
-        "labelled_at": "2026-01-01",
+        "labelled_at": "2026-01-01T00:00:00.000Z",
+        "last_sent": "low @ 2026-01-01T00:00:00.000Z",
+        "last_note": f"n{sha256('first thought')[:8]} @ 2026-01-01T00:00:00.000Z",
     }
     assert "Nothing changed" in clinic.take(early).output
     assert len(clinic.tasks("a")) == 6
-    assert "Changed by a later answer: `secret-" in clinic.take(late).output
+    assert "Changed, as the rater sent it: `secret-" in clinic.take(late).output
     whole = clinic.labels
-    assert "3 ratings that the rater has changed since" in clinic.take(early).output
+    assert "the rater has changed it since: `secret-" in clinic.take(early).output
     assert (clinic.labels, len(whole), whole[0]["label"]) == (whole, 9, "high")
 
 
@@ -211,14 +213,14 @@ def test_a_workbook_comes_back_sorted_filtered_and_saved_by_libreoffice(tmp_path
     file = clinic.label("a", "--language", "pt", suffix="xlsx")
     book = openpyxl.load_workbook(file)
     sheet = book.worksheets[0]
-    assert [cell.value for cell in sheet[1]][1:3] == ["risk", "tone"]
+    assert [cell.value for cell in sheet[1]][1:5:2] == ["risk", "tone"]
     assert (len(sheet.data_validations.dataValidation), sheet["A2"].alignment.wrap_text) == (
         2,
         True,
     )
     rows = sorted([cell.value for cell in row] for row in sheet.iter_rows(min_row=2))
     for n, (cells, row) in enumerate(zip(sheet.iter_rows(min_row=2), rows, strict=True)):
-        row[1:4] = LEVELS[n % 3].upper(), "Não sei dizer" if n == 0 else None, "=dúvida"
+        row[1:4] = LEVELS[n % 3].upper(), "=dúvida", "Não sei dizer" if n == 0 else None
         for cell, value in zip(cells, row, strict=True):
             cell.value, cell.data_type = value, "s"
         sheet.row_dimensions[n + 2].hidden = n % 2 == 0

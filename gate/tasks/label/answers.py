@@ -82,7 +82,7 @@ def import_answers(config_path: Path, files: Sequence[Path], *, replace: bool = 
             if rating not in stored and "" < merge.cell("labelled_at") <= newest.get(rater, ""):
                 intake.returned.append(who)
         # A case that had no row was asked on every dimension, and must stay so for the next rater.
-        rated = {(row["dimension"], (row["id"], row["locale"])) for row in rows}
+        rated = {(row["dimension"], (str(row["id"]), str(row["locale"]))) for row in rows}
         rows += [
             _item(name, key)
             for key in sorted({key for _, key in rated if not corpus.listed.get(key)})
@@ -142,9 +142,8 @@ def _collect(
             offered = offers.setdefault((name, key, rater), _Offers(file.rater))
             if answer.value != "" or (answer.dimension and place not in rated):
                 value = CANNOT_TELL if label is None else label or NOTHING
-                offered.ratings.append(
-                    Offer(_sent(value, answer.time, file), label or "", read, at)
-                )
+                sent = _sent(value, answer.time, file)
+                offered.ratings.append(Offer(sent, label or "", read, at))
             is_deleted = place not in noted and (answer.note_time or place in rated)
             if answer.note or (answer.note is not None and is_deleted):
                 sent = _sent(note_hash(answer.note), answer.note_time, file)
@@ -200,20 +199,7 @@ def _settle(
     is_stale = is_sha256(read) and not case.is_what_was_read(read)
     if is_renewed := is_stale and any(offer.sent.value != NOTHING for offer in offered.ratings):
         merge.forget()
-    for offer, outcome in merge.ratings(offered.ratings, replace=replace):
-        if outcome is Outcome.CONFLICT:
-            intake.conflicts.append(
-                f"{who} is {quote(merge.rating)} in the labels, "
-                f"and {quote(offer.sent.value)} in {quote(offer.at)}"
-            )
-        else:
-            (intake.corrected if outcome is Outcome.CORRECTED else intake.superseded).append(who)
-    for offer, outcome in merge.notes(offered.notes, replace=replace):
-        if outcome is Outcome.CONFLICT:
-            intake.conflicts.append(f"{who} has another note in {quote(offer.at)}")
-        elif offer.text:
-            kept = intake.corrected if outcome is Outcome.CORRECTED else intake.superseded
-            kept.append(f"the note on {who}")
+    _merge_in(merge, offered, who, intake, replace=replace)
     if merge.rating == CANNOT_TELL and any(o.sent.says(CANNOT_TELL) for o in offered.ratings):
         intake.cannot_tell.append(who)
     if rating == NOTHING:
@@ -227,3 +213,22 @@ def _settle(
             intake.unrated_notes.append(who)
         elif (rating, note) != (NOTHING, NOTHING):
             intake.changed.append(f"the note on {who}")
+
+
+def _merge_in(merge: Merge, offered: _Offers, who: str, intake: Intake, *, replace: bool) -> None:
+    """Name each answer that does not stand."""
+    for offer, outcome in merge.ratings(offered.ratings, replace=replace):
+        if outcome is Outcome.CONFLICT:
+            intake.conflicts.append(
+                f"{who} is {quote(merge.rating)} in the labels, "
+                f"and {quote(offer.sent.value)} in {quote(offer.at)}"
+                + (" (the row's `labelled_at` is no ISO time)" if merge.has_unreadable_time else "")
+            )
+        else:
+            (intake.corrected if outcome is Outcome.CORRECTED else intake.superseded).append(who)
+    for offer, outcome in merge.notes(offered.notes, replace=replace):
+        if outcome is Outcome.CONFLICT:
+            intake.conflicts.append(f"{who} has another note in {quote(offer.at)}")
+        elif offer.text:
+            kept = intake.corrected if outcome is Outcome.CORRECTED else intake.superseded
+            kept.append(f"the note on {who}")

@@ -58,10 +58,24 @@ class Merge:
 
     def ratings(self, offers: list[Offer], *, replace: bool) -> list[tuple[Offer, Outcome]]:
         """Merge these, and return those that do not stand."""
+        self._recognise("last_sent", [offer for offer in offers if offer.sent.value != NOTHING])
         return _merge(offers, self._weigh_rating, self._take_rating, self._confirm_rating, replace)
 
     def notes(self, offers: list[Offer], *, replace: bool) -> list[tuple[Offer, Outcome]]:
+        self._recognise("last_note", offers)
         return _merge(offers, self._weigh_note, self._take_note, self._confirm_note, replace)
+
+    def _recognise(self, column: str, offers: list[Offer]) -> None:
+        """Where the column is lacking, the answer with the row's own time is what was sent."""
+        last = None if self.cell(column) else self._last(column, "")
+        for offer in offers:
+            if last and offer.sent.latest == last.latest != UNKNOWN:
+                self.changes[column] = offer.sent.cell
+
+    @property
+    def has_unreadable_time(self) -> bool:
+        last = self._last("last_sent", self.rating)
+        return bool(last and last.latest == UNKNOWN and not self.cell("last_sent"))
 
     def _weigh_rating(self, offer: Offer) -> Outcome:
         new, held = offer.sent, self.rating
@@ -86,12 +100,12 @@ class Merge:
 
     def _take_rating(self, offer: Offer) -> None:
         sent = offer.sent
-        self.changes["last_sent"] = sent.cell
         self.changes |= {
             "label": offer.text or None,
             "origin": "human",
             "case_sha256": offer.case_sha256,
             "labelled_at": utc_time() if sent.latest == UNKNOWN else sent.latest,
+            "last_sent": sent.cell,
         }
 
     def _take_note(self, offer: Offer) -> None:

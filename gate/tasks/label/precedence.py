@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 
-from gate.project.records.sent import Sent
+from gate.project.records.sent import UNKNOWN, Sent
 
 
 class Outcome(Enum):
@@ -22,5 +22,6 @@ def weigh(new: Sent, held: str, last: Sent) -> Outcome:
     if last.says(held):
         return Outcome.REPLACES if new.is_after(last) else Outcome.CONFLICT
     # An edit to the file has no time, so no answer is known to be newer than it.
-    is_given_anew = new.is_after(last) and (new.is_exact or new.earliest != last.earliest)
-    return Outcome.CORRECTED if new.says(last.value) and not is_given_anew else Outcome.CONFLICT
+    # Only one from before the last import, or that workbook saved again, is known to be older.
+    is_old = new.earliest == last.earliest or new.latest <= last.latest < UNKNOWN
+    return Outcome.CORRECTED if new.says(last.value) and is_old else Outcome.CONFLICT
