@@ -10,6 +10,7 @@ import openpyxl
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.properties import PageSetupProperties
 
 from gate.errors import GateError
 from gate.project.names import fold
@@ -88,7 +89,8 @@ def as_workbook(assignment: Assignment, language: str) -> bytes:
         cases.auto_filter.ref = cases.dimensions
     _add_guide(guide, assignment, questions, own)
     for sheet in (cases, guide):
-        sheet.sheet_properties.pageSetUpPr.fitToPage, sheet.page_setup.fitToHeight = True, 0
+        sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+        sheet.page_setup.fitToHeight = 0  # Printed one page wide, and as long as it takes.
     buffer = io.BytesIO()
     book.save(buffer)
     return buffer.getvalue()
