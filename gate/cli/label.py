@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,14 @@ from gate.project.config import open_config
 from gate.project.formats.text import decode
 from gate.project.source.worktree import read_outside
 from gate.support.display import count, quote, quote_all
-from gate.tasks.label.assignment import Request, assign
+from gate.tasks.label.assignment import Assignment, Request, assign
 from gate.tasks.label.page import as_page
 from gate.tasks.label.words import LANGUAGES, language_of
 
 # No guide at all, or the one line that `init` writes.
 _BARE_GUIDE = re.compile(r"(Rate the case for .+\. The levels, lowest first, are: [^.\n]+\.)?\s*")
+# What a program fills in: {{name}}, {name}, ${name} or {% tag %}.
+_PLACEHOLDER = re.compile(r"\{\{[^{}\n]{1,40}\}\}|\$?\{[A-Za-z_][\w.]{0,40}\}|\{%[^{}\n]{1,40}%\}")
 
 
 @click.command("label")
@@ -34,10 +37,13 @@ _BARE_GUIDE = re.compile(r"(Rate the case for .+\. The levels, lowest first, are
 @click.option(
     "--disputes", is_flag=True, help="Ask an adjudicator about the items on which raters differ."
 )
+@click.option(
+    "--needed", is_flag=True, help="Only items that are short of raters, or whose labels are stale."
+)
 @click.option("--dimension", "dimensions", multiple=True, help="Ask only this one. Repeatable.")
 @click.option("--locale", "locales", multiple=True, help="Only cases in this one. Repeatable.")
 @click.option(
-    "--limit", type=click.IntRange(1), help="At most this many cases, spread over locales."
+    "--limit", type=click.IntRange(1), help="At most this many cases, the most needed first."
 )
 @click.option(
     "--guide", type=click.Path(path_type=Path), help="A text to show in place of the rubrics."
@@ -54,6 +60,8 @@ def command(
     suffix = output.suffix.lower()
     if suffix not in (".html", ".xlsx"):
         raise click.UsageError("--output must end in .html or .xlsx.")
+    if wishes["needed"] and wishes["disputes"]:
+        raise click.UsageError("--needed asks for ratings and --disputes for rulings. Give one.")
     if suffix == ".xlsx" and output.exists():
         message = f"{quote(output)} exists, and may hold a rater's answers."
         raise GateError(message, "Choose another name, or delete it first.")
@@ -62,22 +70,43 @@ def command(
     assignment = assign(tree, config, Request(guide=text, **wishes))
     if not assignment.tasks:
         what = "to rule on" if assignment.rulings else "left to label"
+        what += " among the items that need a rating" if wishes["needed"] else ""
         say(f"{quote(assignment.rater)} has nothing {what}, so no file was written.")
         return
     if suffix == ".html":
         write_file(as_page(assignment, language, str(tree.root / config.path)), output)
     else:
-        from gate.tasks.label.workbook import as_workbook
+        from gate.tasks.label.workbook.writing import as_workbook
 
-        write_file(as_workbook(assignment, language or language_of(assignment)), output)
+        language = language or language_of(assignment)
+        write_file(as_workbook(assignment, language), output)
     locales = tally(Counter(sorted(task.locale for task in assignment.tasks)))
     say(f"Wrote {quote(output)} with {count(len(assignment.tasks), 'case')}: {locales}.")
-    if bare := [each.name for each in assignment.dimensions if _BARE_GUIDE.fullmatch(each.guide)]:
+    _warn_of_guides(assignment, [language] if language else LANGUAGES)
+    if suffix == ".html":
         say(
-            f"Nothing tells the rater what the levels of {quote_all(bare)} mean. Write "
-            f"that in the rubric, and run this again."
+            "A mailed page does not run on an iPhone, or in a mail preview. For a rater on a "
+            "phone, put it at any https address and send the link, or send a workbook (.xlsx)."
         )
     say(
         f"Next: send it to {quote(assignment.rater)}, and run `calibration-gate import "
         f"answers FILE` on what comes back."
     )
+
+
+def _warn_of_guides(assignment: Assignment, languages: Sequence[str]) -> None:
+    guides = {
+        scheme.name: [scheme.wording_in(language).guide for language in languages]
+        for scheme in assignment.dimensions
+    }
+    if bare := [name for name, texts in guides.items() if any(map(_BARE_GUIDE.fullmatch, texts))]:
+        say(
+            f"Nothing tells the rater what the levels of {quote_all(bare)} mean. Write "
+            f"that in the rubric or in `wording`, and run this again."
+        )
+    for name, texts in guides.items():
+        if found := dict.fromkeys(_PLACEHOLDER.findall("\n".join(texts))):
+            say(
+                f"The guide to {quote(name)} has placeholders, which the rater will see unfilled: "
+                f"{quote_all(found)}. Give a guide for people in `wording`, or with `--guide`."
+            )

@@ -128,8 +128,11 @@ def test_cannot_tell_is_no_rating_and_is_not_asked_again(clinic):
 
 def test_a_case_is_asked_on_the_dimensions_that_it_has_rows_for(tmp_path):
     clinic = Clinic(tmp_path / "repo").set_up(2, ("risk", "tone"))
-    clinic.put("calibration/labels.csv", "id,dimension,locale,label\nsecret-low-0,tone,en,\n")
-    clinic.take(clinic.answers("a", "--dimension", "risk"))
+    clinic.take(clinic.answers("a", "--dimension", "risk", rate=lambda n: n == 1 and "low"))
+    rows = [line for line in clinic.text("calibration/labels.csv").splitlines() if "-1," in line]
+    header = clinic.text("calibration/labels.csv").splitlines()[0]
+    waiting = "secret-low-0,tone,en" + "," * (header.count(",") - 2)
+    clinic.put("calibration/labels.csv", "\n".join([header, *rows, waiting, ""]))
     asked = {
         number: list(task["asked"]) for task in clinic.tasks("b") for number in numbers([task])
     }

@@ -38,13 +38,13 @@ def references(
 def splits(
     ratings: list[Label], adjudicators: Collection[str]
 ) -> dict[tuple[str, str], list[Label]]:
-    """The ratings of each item on which the raters differ and nobody has ruled."""
+    """The ratings of each item on which people differ and nobody has ruled."""
     if not _has_several_raters(ratings):
         return {}
     return {
         key: rows
         for key, rows in by_item(ratings).items()
-        if len({row.level for row in rows}) > 1
+        if len({row.level for row in rows if row.origin != "model"}) > 1
         and not any(row.rater in adjudicators for row in rows)
     }
 

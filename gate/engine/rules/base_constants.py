@@ -89,6 +89,7 @@ FREE: dict[str, Callable[[Any, Any], bool]] = {
     "dimensions.*.safety": _raised,
     "dimensions.*.established": _raised,
     "dimensions.*.rubric": _added,
+    "dimensions.*.wording": _always,
     "dimensions.*.critical": _added,
     "dimensions.*.min_recall": _raised,
     "dimensions.*.min_items": _raised,

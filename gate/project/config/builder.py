@@ -16,6 +16,7 @@ from gate.project.config.model import (
     GuardSettings,
     JudgeSettings,
     Pointer,
+    WordingSettings,
 )
 from gate.project.config.scale import Bins, Scale, level_key
 from gate.project.formats.table import column_name
@@ -190,6 +191,10 @@ class Builder:
             max_new_misses=self._fraction(*at, "max_new_misses"),
             max_failures=self._fraction(*at, "max_failures") or Fraction(0),
             judge=self._own_judge(_JUDGE_KEYS, *at, "judge") if given.get("judge") else None,
+            wording={
+                language: self._wording(scale, *at, "wording", language)
+                for language in given.get("wording", ())
+            },
         )
 
     def _scale(self, *at: str) -> Scale:
@@ -200,6 +205,29 @@ class Builder:
             raise self._error("must be in order", *at, "levels")
         bins = (self._bins(len(levels), *at, side) for side in ("score_bins", "label_bins"))
         return Scale(levels, *bins)
+
+    def _wording(self, scale: Scale, *at: str) -> WordingSettings:
+        levels = self._level_names(scale, *at, "levels")
+        self._require_distinct(levels, level_key, *at, "levels")
+        # A workbook's cell may hold either name, so neither may stand for two levels.
+        for index, name in enumerate(levels):
+            if scale.indexes.get(level_key(name), index) != index:
+                problem = f"calls {quote(scale.names[index])} {quote(name)}, which is another level"
+                raise self._error(problem, *at, "levels")
+        guide = self._pointer(*at, "guide") if self._value(*at, "guide") else None
+        return WordingSettings("".join(self._texts(*at, "question")), levels, guide)
+
+    def _level_names(self, scale: Scale, *at: str) -> tuple[str, ...]:
+        given = self._value(*at)
+        if given is None:
+            return ()
+        if isinstance(given, dict):
+            named = {level_key(key): self._texts(*at, key)[0] for key in given}
+            if named.keys() == scale.indexes.keys():
+                return tuple(named[key] for key in scale.indexes)
+        elif len(given) == len(scale.levels):
+            return self._texts(*at)
+        raise self._error(f"needs one name for each of {quote_all(scale.names, 11)}", *at)
 
     def _bins(self, levels: int, *at: str) -> Bins:
         edges = self._value(*at)

@@ -99,6 +99,19 @@ def rubric_of(source: Source, config: Config, name: str) -> str:
     return _rubric(Pointers(source), rubric, declared)[0] if rubric else ""
 
 
+def guide_of(source: Source, config: Config, name: str, language: str) -> str:
+    """The guide in a dimension's `wording`, or nothing where that language has none."""
+    guide = config.dimensions[name].wording[language].guide
+    if guide is None:
+        return ""
+    declared = config.at("dimensions", name, "wording", language, "guide")
+    found = Pointers(source).follow(guide, declared)
+    if not isinstance(found.value, str) or not found.value.strip():
+        fix = "Write it, or correct the pointer."
+        raise GateError("The guide holds no text.", fix, *found.location)
+    return found.value
+
+
 def guard_judge(source: Source, config: Config) -> CurrentJudge:
     """The guard's prompt takes the rubric's place."""
     guard = config.require_guard()

@@ -76,6 +76,14 @@ class JudgeSettings:
         return self.track and self.call is not None
 
 
+class WordingSettings(NamedTuple):
+    """What raters read in one language. A part that is not given is empty."""
+
+    question: str
+    levels: tuple[str, ...]
+    guide: Pointer | None
+
+
 @dataclass(frozen=True)
 class Dimension:
     name: str
@@ -93,6 +101,7 @@ class Dimension:
     critical_runs: int = 0  # the answers that each critical item owes; 0 where it is not set
     # The dimension's own judge settings, merged over the top-level ones. None if it has none.
     judge: JudgeSettings | None = None
+    wording: Mapping[str, WordingSettings] = field(default_factory=dict, hash=False)
 
     @property
     def blocks(self) -> bool:

@@ -81,13 +81,19 @@ def import_answers(config_path: Path, files: Sequence[Path], *, replace: bool = 
                 rows.append(_item(name, key) | label | merge.changes)
             if rating not in stored and "" < merge.cell("labelled_at") <= newest.get(rater, ""):
                 intake.returned.append(who)
-        # A case that had no row was asked on every dimension, and must stay so for the next rater.
+        # A case that had no row was asked on every dimension, and a new dimension of every case.
+        # Both must stay so for the next rater.
         rated = {(row["dimension"], (str(row["id"]), str(row["locale"]))) for row in rows}
+        fresh = {key for _, key in rated if not corpus.listed.get(key)}
+        begun = {name for name, _ in rated if corpus.is_new(name)}
+        if fresh:  # Their empty rows begin the other new dimensions.
+            begun = set(filter(corpus.is_new, config.dimensions))
         rows += [
             _item(name, key)
-            for key in sorted({key for _, key in rated if not corpus.listed.get(key)})
+            for key in sorted(corpus.items)
             for name in config.dimensions
-            if (name, key) not in rated
+            if (key in fresh or (name in begun and corpus.listed.get(key)))
+            and (name, key) not in rated
         ]
         put_labels(writer, config.labels, rows, name="labels", replace=True)
     intake.files = writer.changed

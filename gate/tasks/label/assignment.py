@@ -19,6 +19,7 @@ from gate.project.records.labels import WAITING
 from gate.project.source import WorkTree
 from gate.support.display import quote, quote_all
 from gate.tasks.label.corpus import Corpus, Key, code_of, require_role
+from gate.tasks.label.merge import CANNOT_TELL, Merge
 from gate.tasks.label.scheme import Scheme, scheme_of
 
 # How much an item needs a rating, the lowest first. Above these it is the number of its raters.
@@ -99,7 +100,7 @@ def _owed(corpus: Corpus, name: str, request: Request) -> Iterator[tuple[Key, li
     if request.disputes:
         yield from _disputes(corpus, name, own, done)
         return
-    is_for_all = corpus.is_new(name) or (name in request.dimensions and not request.needed)
+    is_for_all = corpus.is_new(name) or name in request.dimensions
     for key in corpus.items:
         if key not in done and (is_for_all or name in corpus.dimensions_of(key)):
             yield key, []
@@ -127,11 +128,18 @@ def _disputes(
     disputed |= {item_key(row) for row in own if corpus.is_stale(row)}
     disputed = (disputed - done) | stale_rulings(corpus.records, name, adjudicators).keys()
     answers = by_item(
-        [r for r in rows if r.rater not in adjudicators and (r.level != WAITING or r.case_sha256)]
+        [r for r in rows if r.rater not in adjudicators and _is_answer(corpus, r, name)]
     )
     for key in disputed & corpus.items.keys():
         said = sorted((row.level, _note(corpus, row, name)) for row in answers.get(key, []))
         yield key, [Opinion(None if n == WAITING else levels[n], note) for n, note in said]
+
+
+def _is_answer(corpus: Corpus, label: Label, dimension: str) -> bool:
+    """A rating that was withdrawn is empty too, but nobody said "cannot tell"."""
+    if label.level != WAITING or not label.case_sha256:
+        return label.level != WAITING
+    return Merge(corpus.records.whole.of_label(label, dimension)).rating == CANNOT_TELL
 
 
 def _note(corpus: Corpus, label: Label, dimension: str) -> str:
