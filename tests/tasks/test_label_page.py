@@ -7,6 +7,8 @@ from clinic import Clinic, truth
 from loopback import case_of, completion
 from project import LEVELS, only
 
+from gate.tasks.label.words import words
+
 HOSTILE = "=1+1 </script><script>alert(1)</script> <!-- 👩‍⚕️ می‌خواهم\u00a0aspirin number {}"
 
 
@@ -17,6 +19,7 @@ def clinic(tmp_path):
 
 def rate(page, cases, level=lambda n: n % 3):
     for _ in range(cases):
+        page.clock.fast_forward(1000)  # she reads the case
         page.keyboard.press(str(level(truth(page.inner_text("#turns"))) + 1))
 
 
@@ -71,16 +74,16 @@ def test_keys_notes_going_back_and_loading_elsewhere(clinic, tmp_path, open_file
     file = clinic.set_up(3, ("risk", "tone")).label("a")
     page = open_file(file)
     assert page.locator("[aria-pressed=true]").count() == 0
-    page.get_by_label("Note").press_sequentially("1 doubt")
-    for key in ("Escape", "3", "x", "1", "ArrowLeft"):
+    page.get_by_label("Note").first.press_sequentially("1 doubt")
+    for key in ("Escape", "3", "x", *"1 blurry", "Escape", "ArrowRight", "1", "ArrowLeft"):
         page.keyboard.press(key)
-    assert page.locator("[aria-pressed=true]").all_inner_texts() == ["3high", "Cannot tell"]
+    assert page.locator("[aria-pressed=true]").all_inner_texts() == ["high", "XCannot tell"]
     page.get_by_role("group", name="risk").get_by_role("button", name="mid", exact=True).click()
     partial = downloaded(page, tmp_path / "a.json")
     answers = json.loads(partial.read_text())["answers"]
-    assert [(a["ratings"], a["note"]) for a in answers] == [
-        ({"risk": "mid", "tone": None}, "1 doubt"),
-        ({"risk": "low"}, ""),
+    assert [(a["ratings"], a["notes"]) for a in answers] == [
+        ({"risk": "mid", "tone": None}, {"risk": "1 doubt", "tone": "1 blurry"}),
+        ({"risk": "low"}, {}),
     ]
     elsewhere = open_file(file)
     elsewhere.set_input_files("#file", partial)
@@ -102,15 +105,16 @@ def test_a_held_key_and_a_double_click_rate_one_case(clinic, open_file):
     assert page.inner_text("#progress") == "2 of 9 done"
 
 
-def test_raters_and_projects_in_one_browser_keep_apart(clinic, tmp_path, open_file):
+def test_raters_and_cases_in_one_browser_keep_apart_and_a_clone_does_not(
+    clinic, tmp_path, open_file
+):
     page = open_file(clinic.set_up().label("a"))
     rate(page, 2)
-    files = [clinic.label("a"), clinic.label("b"), Clinic(tmp_path / "twin").set_up().label("a")]
-    assert [open_file(file, page.context).inner_text("#progress")[0] for file in files] == [
-        "2",
-        "0",
-        "0",
-    ]
+    other = Clinic(tmp_path / "other").set_up(text="Another number {}")
+    clone = Clinic(tmp_path / "clone").set_up()
+    files = [clinic.label("a"), clinic.label("b"), other.label("a"), clone.label("a")]
+    done = [open_file(file, page.context).inner_text("#progress")[0] for file in files]
+    assert done == ["2", "0", "0", "2"]
 
 
 def test_it_says_where_the_browser_stores_nothing(clinic, tmp_path, browser, open_file):
@@ -123,14 +127,14 @@ def test_it_says_where_the_browser_stores_nothing(clinic, tmp_path, browser, ope
 
 
 @pytest.mark.parametrize(
-    ("locale", "words"), [("es-MX", "Descargar"), ("pt-BR", "Baixar"), ("de", "Download")]
+    ("locale", "verb"), [("es-MX", "Descargar"), ("pt-BR", "Baixar"), ("de", "Download")]
 )
-def test_on_a_phone_in_the_raters_language_with_text_as_typed(clinic, open_file, locale, words):
+def test_on_a_phone_in_the_raters_language_with_text_as_typed(clinic, open_file, locale, verb):
     file = clinic.set_up(1, text=HOSTILE).label("a")
     page = open_file(
         file, locale=locale, viewport={"width": 360, "height": 700}, has_touch=True, is_mobile=True
     )
-    assert page.inner_text("#download").startswith(words)
+    assert page.inner_text("#download").startswith(verb)
     assert page.locator(".turn .words").all_text_contents() == [
         HOSTILE.replace("{}", "0"),
         "Please rest.",
@@ -147,7 +151,7 @@ def test_only_one_case_is_ever_drawn(clinic, tmp_path, open_file):
 
 def test_with_scripts_off_it_says_what_to_do(clinic, open_file):
     page = open_file(clinic.set_up().label("a"), java_script_enabled=False)
-    assert page.inner_text("body").startswith("Save this file and open it in a web browser.")
+    assert page.inner_text("body").startswith(words()["en"]["noScript"])
 
 
 def test_correcting_a_case_does_not_rate_the_next(clinic, open_file):
