@@ -83,7 +83,7 @@ def import_answers(config_path: Path, files: Sequence[Path], *, replace: bool = 
                 intake.returned.append(who)
         # A case that had no row was asked on every dimension, and a new dimension of every case.
         # Both must stay so for the next rater.
-        rated = {(row["dimension"], (str(row["id"]), str(row["locale"]))) for row in rows}
+        rated = {(str(row["dimension"]), (str(row["id"]), str(row["locale"]))) for row in rows}
         fresh = {key for _, key in rated if not corpus.listed.get(key)}
         begun = {name for name, _ in rated if corpus.is_new(name)}
         if fresh:  # Their empty rows begin the other new dimensions.
