@@ -1,12 +1,17 @@
 """The labelling page in a real browser. The raters are simulated, and their answers stay here."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from clinic import Clinic, truth
 from loopback import case_of, completion
 from project import LEVELS, only
 
+from gate.project.config import open_config
+from gate.tasks.label.assignment import Request, assign
+from gate.tasks.label.page import as_page
+from gate.tasks.label.scheme import Wording
 from gate.tasks.label.words import words
 
 HOSTILE = "=1+1 </script><script>alert(1)</script> <!-- 👩‍⚕️ می‌خواهم\u00a0aspirin number {}"
@@ -162,13 +167,29 @@ def test_correcting_a_case_does_not_rate_the_next(clinic, open_file):
     assert page.inner_text("#status").startswith("Case 1, tone")
 
 
-def test_a_digit_is_its_own_level_on_a_long_scale(clinic, open_file):
+def test_typing_ten_does_not_record_one(clinic, open_file):
     clinic.set_up()
     clinic.configure("[low, mid, high]", str(list(range(11))))
     clinic.configure("[high]", "[10]")
     page = open_file(clinic.label("a"))
-    page.keyboard.press("5")
-    assert page.inner_text("#status").endswith("risk: 5")
+    page.keyboard.type("10")
+    assert page.inner_text("#progress") == "0 of 9 done"
+
+
+def test_questions_and_levels_follow_the_language_and_the_file_does_not(clinic, open_file):
+    worded = {"pt": Wording("Há risco?", ["baixo", "médio", "alto"], "Leia tudo.")}
+    assignment = assign(*open_config(clinic.set_up().root / "calibration-gate.yml"), Request("a"))
+    assignment = replace(
+        assignment, dimensions=[replace(assignment.dimensions[0], wordings=worded)]
+    )
+    (file := clinic.root.parent / "a.html").write_bytes(as_page(assignment, "pt", "project"))
+    page = open_file(file)
+    assert page.inner_text("#guide-text") == "Leia tudo."
+    page.get_by_role("group", name="Há risco?").get_by_role("button", name="alto").click()
+    page.select_option("#language", "en")
+    assert page.inner_text("legend") == "risk"
+    (answer,) = json.loads(downloaded(page, file.with_suffix(".json")).read_text())["answers"]
+    assert answer["ratings"] == {"risk": "high"}
 
 
 def test_a_page_that_is_made_again_keeps_the_progress(clinic, open_file):
