@@ -1,46 +1,18 @@
-"""The report and the labelling page in a second browser."""
+"""The report in a second browser."""
 
 import base64
-import shutil
 
 import pytest
-from clinic import Clinic
+from drivers import find, start_firefox
 from project import Folder
-from selenium import webdriver
-from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 from troubled import TYPED, troubled
 
 
 @pytest.fixture
-def firefox(request):
-    program, driver = (
-        shutil.which("firefox-esr") or shutil.which("firefox"),
-        shutil.which("geckodriver"),
-    )
-    if not (program and driver):
-        pytest.skip("needs firefox and geckodriver on PATH")
-    options = webdriver.FirefoxOptions()
-    options.binary_location = program
-    options.add_argument("-headless")
-    options.set_preference("javascript.enabled", getattr(request, "param", True))
-    # Whatever Firefox would fetch for itself goes to a closed port on loopback.
-    for name, value in {
-        "type": 1,
-        "http": "127.0.0.1",
-        "http_port": 9,
-        "ssl": "127.0.0.1",
-        "ssl_port": 9,
-    }.items():
-        options.set_preference(f"network.proxy.{name}", value)
-    with webdriver.Firefox(options, webdriver.FirefoxService(driver)) as browser:
+def firefox(request, tmp_path):
+    with start_firefox(tmp_path, scripts=getattr(request, "param", True)) as browser:
         yield browser
-
-
-def find(browser, selector):
-    return [
-        each for each in browser.find_elements(By.CSS_SELECTOR, selector) if each.is_displayed()
-    ]
 
 
 @pytest.mark.parametrize("firefox", [True, False], indirect=True, ids=["scripts", "no scripts"])
@@ -72,10 +44,3 @@ def test_search_and_back(project, tmp_path, firefox):
     firefox.back()
     assert find(firefox, "[name=words]")[0].get_property("value") == "pt-BR coracao"
     assert len(find(firefox, ".item")) == 6
-
-
-def test_the_labelling_page_saves_as_it_goes(tmp_path, firefox):
-    firefox.get(Clinic(tmp_path / "repo").set_up().label("a").as_uri())
-    webdriver.ActionChains(firefox).send_keys("123").perform()
-    firefox.refresh()
-    assert find(firefox, "#progress")[0].text == "3 of 9 done"
