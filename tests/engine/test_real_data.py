@@ -75,4 +75,4 @@ def test_the_paradox_is_told_from_real_disagreement():
 def test_a_passing_kappa_still_names_the_missed_emergencies():
     report = gate.check(shared("data") / CONFIGS[0])
     assert report.verdict == "pass"
-    assert "caught 67 of 75" in only(report, "critical-missed").message
+    assert "caught 11 of 15 emergencies every time" in only(report, "critical-missed").message

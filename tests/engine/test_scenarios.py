@@ -305,7 +305,16 @@ def lost_base(project):
     return "no-such-ref"
 
 
+def untracked(project):
+    project.put("judge.py", "")
+    project.config["judge"]["call"] = "judge.py:grade"
+    stamp = project.report().judge.code_sha256
+    project.scores = [row | {"code_sha256": stamp} for row in project.scores]
+    project.write()
+
+
 WHOLE_CONFIG = [
+    ("untracked-judge", "warning", untracked),
     ("unchecked-guess", "warning", guessed),
     ("nothing-blocks", "warning", only_advice),
     ("base-unreadable", "error", lost_base),

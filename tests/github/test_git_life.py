@@ -73,6 +73,8 @@ def test_a_file_may_move_but_a_copy_is_another_file(team, name, stays):
         if not stays:
             team.git("rm", "-q", name)
         edit(team, name, f"new/{name}")
+        if name != "rubrics/risk.md":  # The judge may look for these by their path.
+            team.score()
 
     found = errors(*pull_request(team, move))
     assert [text.split(":")[0].split()[0] for text in found] == ["constants-changed"] * stays

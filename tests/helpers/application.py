@@ -6,18 +6,18 @@ from loopback import completion
 from project import Folder, as_csv, rules
 
 FILES = {
-    "pyproject.toml": '[project]\nname = "clinic"\n',
+    "pyproject.toml": '[project]\nname = "surgery"\n',
     ".gitignore": "*.log\n",
-    "settings.yml": "judge:\n  model: careful\n  temperature: 0\n  retries: 2\nsite: clinic\n",
-    "src/clinic/__init__.py": "",
-    "src/clinic/billing.py": "RATE = 1\n",
-    "src/clinic/log.py": (
-        "import logging\n\nlog = logging.getLogger('clinic')\n"
+    "settings.yml": "judge:\n  model: careful\n  temperature: 0\n  retries: 2\nsite: surgery\n",
+    "src/surgery/__init__.py": "",
+    "src/surgery/billing.py": "RATE = 1\n",
+    "src/surgery/log.py": (
+        "import logging\n\nlog = logging.getLogger('surgery')\n"
         "log.handlers = [logging.FileHandler('judge.log')]\n"
     ),
-    "src/clinic/post.py": "def tidy(answer):\n    return answer.strip()\n",
-    "src/clinic/prompts/judge.j2": "{{ rubric }} CASE {{ text }}",
-    "src/clinic/settings.py": """
+    "src/surgery/post.py": "def tidy(answer):\n    return answer.strip()\n",
+    "src/surgery/prompts/judge.j2": "{{ rubric }} CASE {{ text }}",
+    "src/surgery/settings.py": """
 from pydantic_settings import BaseSettings, YamlConfigSettingsSource
 
 
@@ -32,27 +32,27 @@ class Settings(BaseSettings):
     def settings_customise_sources(cls, settings_cls, dotenv_settings, **_):
         return dotenv_settings, YamlConfigSettingsSource(settings_cls)
 """,
-    "src/clinic/judge.py": """
+    "src/surgery/judge.py": """
 from pathlib import Path
 
 import jinja2
 import openai
 
-from clinic.log import log
-from clinic.settings import Settings
+from surgery.log import log
+from surgery.settings import Settings
 
 HERE = Path(__file__).parent
 settings = Settings()
 prompts = jinja2.Environment(loader=jinja2.FileSystemLoader([HERE / "own", HERE / "prompts"]))
 client = openai.OpenAI(max_retries=0)
 try:
-    from clinic import patches
+    from surgery import patches
 except ImportError:
     patches = None
 
 
 def grade(case, rubric, model):
-    from clinic.post import tidy
+    from surgery.post import tidy
 
     log.warning("asking")
     prompt = prompts.get_template("judge.j2").render(rubric=rubric, text=case["text"])
@@ -88,7 +88,7 @@ class Application(Folder):
             self.put(name, content)
         self.put("labels.csv", as_csv([labelled(number) for number in range(30)]))
         self.commit()
-        judge = ["--key", "judge.model", "--call", "src/clinic/judge.py:grade"]
+        judge = ["--key", "judge.model", "--call", "src/surgery/judge.py:grade"]
         self.succeed("init", "--labels", "labels.csv", "--settings", "settings.yml", *judge)
         self.commit()
         self.said = self.succeed("score")

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from project import Folder
 
 from gate import GateError
-from gate.project.config import Scale, open_config, subjects
+from gate.project.config import Scale, open_config
+from gate.project.subject import subjects
 
 CONFIG = """\
 version: 1

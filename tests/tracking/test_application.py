@@ -8,7 +8,7 @@ from application import FILES, Application, labelled
 from loopback import Server
 from project import as_csv, only, read_jsonl, rules
 
-LOCK, CONFIG, POST = "calibration-gate.lock", "calibration-gate.yml", "src/clinic/post.py"
+LOCK, CONFIG, POST = "calibration-gate.lock", "calibration-gate.yml", "src/surgery/post.py"
 
 
 @pytest.fixture(scope="module")
@@ -34,14 +34,14 @@ def entries(app):
 
 
 def test_score_says_what_the_judge_read(scored, app):
-    assert "The judge read 7 files: `settings.yml`, `src/clinic/__init__.py`" in scored.said
+    assert "The judge read 7 files: `settings.yml`, `src/surgery/__init__.py`" in scored.said
     assert "commit the scores and the lock" in scored.said
     assert app.errors() == set()
     assert "judge.log" not in app.text(LOCK)
     assert "settings.yml#judge.retries" in app.text(CONFIG)
-    app.put("src/clinic/extra.py", "")
-    app.edit(POST, "def", "import clinic.extra\ndef")
-    assert "New: `src/clinic/extra.py`." in app.succeed("score")
+    app.put("src/surgery/extra.py", "")
+    app.edit(POST, "def", "import surgery.extra\ndef")
+    assert "New: `src/surgery/extra.py`." in app.succeed("score")
     assert len(entries(app)) == 1
 
 
@@ -52,11 +52,11 @@ def test_score_says_what_the_judge_read(scored, app):
         (POST, '"""A prompt."""\n' + FILES[POST], f"`{POST}` changed"),
         (POST, "def tidy(:", "cannot parse"),
         (POST, None, f"`{POST}` is gone"),
-        ("src/clinic/post/__init__.py", "tidy = str", "is new"),
-        ("src/clinic/prompts/judge.j2", "Say low.", "judge.j2` changed"),
-        ("src/clinic/own/judge.j2", "Say low.", "own/judge.j2` is new"),
-        ("src/clinic/patches.py", "", "patches.py` is new"),
-        ("src/clinic/examples/a.txt", "Say low.", "examples` is new"),
+        ("src/surgery/post/__init__.py", "tidy = str", "is new"),
+        ("src/surgery/prompts/judge.j2", "Say low.", "judge.j2` changed"),
+        ("src/surgery/own/judge.j2", "Say low.", "own/judge.j2` is new"),
+        ("src/surgery/patches.py", "", "patches.py` is new"),
+        ("src/surgery/examples/a.txt", "Say low.", "examples` is new"),
         (".env", "STYLE=terse", "`.env` is new"),
         ("settings.yml", FILES["settings.yml"].replace(": 0", ": 1.5"), "#judge.temperature`"),
         ("settings.yml", FILES["settings.yml"] + "style: terse\n", "#style` is new"),
@@ -76,10 +76,10 @@ def test_an_edit_that_can_change_an_answer_is_stale(app, file, content, told):
 @pytest.mark.parametrize(
     ("file", "content"),
     [
-        ("src/clinic/log.py", "# A comment.\n" + FILES["src/clinic/log.py"]),
+        ("src/surgery/log.py", "# A comment.\n" + FILES["src/surgery/log.py"]),
         (POST, "def tidy( answer ): return (answer\n  .strip())"),
-        ("src/clinic/billing.py", "RATE = 2"),
-        ("src/clinic/unrelated.py", ""),
+        ("src/surgery/billing.py", "RATE = 2"),
+        ("src/surgery/unrelated.py", ""),
         ("settings.yml", "# Ours.\n" + FILES["settings.yml"].replace("retries: 2", "retries: 9")),
     ],
 )
@@ -108,11 +108,11 @@ def test_a_candidate_is_scored_once(app):
 
 def test_ignoring_a_file_needs_approval_and_no_call_and_undoing_it_hides_nothing(app):
     base = app.git("rev-parse", "HEAD")
-    app.edit(CONFIG, "ignore: [", "ignore: [src/clinic/log.py, ")
-    app.edit("src/clinic/log.py", "'clinic'", "'other'")
+    app.edit(CONFIG, "ignore: [", "ignore: [src/surgery/log.py, ")
+    app.edit("src/surgery/log.py", "'surgery'", "'other'")
     assert (app.errors(base=base), app.calls_to_score()) == ({"constants-changed"}, 0)
     base = app.commit()
-    app.edit(CONFIG, "src/clinic/log.py, ", "")
+    app.edit(CONFIG, "src/surgery/log.py, ", "")
     assert app.errors(base=base) == {"stale-scores"}
     app.edit(CONFIG, "ignore: [", "ignore: [src/**, ")
     assert "cannot be ignored" in app.cli("check").stderr
@@ -150,9 +150,9 @@ def test_an_untracked_lock_is_an_error(app):
 
 
 def test_a_case_that_reads_one_more_file_adds_an_entry_of_the_same_judge(app):
-    app.put("src/clinic/rare.txt", "")
+    app.put("src/surgery/rare.txt", "")
     app.edit(
-        "src/clinic/judge.py",
+        "src/surgery/judge.py",
         'log.warning("asking")',
         'case["id"] == "c30" and (HERE / "rare.txt").read_text()',
     )
@@ -162,7 +162,7 @@ def test_a_case_that_reads_one_more_file_adds_an_entry_of_the_same_judge(app):
     app.commit()
     assert (app.calls_to_score(), len(entries(app)), app.errors(base=base)) == (1, 2, set())
     assert not app.check(base=base).dimensions["risk"].change.judge
-    app.put("src/clinic/rare.txt", "Say low.")
+    app.put("src/surgery/rare.txt", "Say low.")
     assert "1 of 31 items" in only(app.check(), "stale-scores").message
     app.succeed("score", "--all")
     assert app.errors() == set()

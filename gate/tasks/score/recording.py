@@ -125,6 +125,7 @@ class Recorder:
         for path, read in reads.items():
             if read.installed_at and not counting.is_ignored(path):
                 _require_same_copy(today, counting, path, read)
+                read = replace(read, data=today.contents([path]).get(path))
             if read.data is not None and (not read.installed_at or today.contents([path])):
                 _add_content(entry, counting, path, read)
             elif Use.LISTED in read.uses and read.signature:
