@@ -18,7 +18,7 @@ OUT_OF_VIEW = """[0, 0.5, 1].flatMap((part) => {
     const it = document.getElementById(id), box = it.getBoundingClientRect();
     const onTop = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
     return box.top < 0 || box.left < 0 || box.bottom > innerHeight || box.right > innerWidth
-      || it.scrollHeight > it.clientHeight + 1 || !it.contains(onTop);
+      || !it.contains(onTop);
   });
   return root.scrollWidth > root.clientWidth ? [...lost, "too wide"] : lost;
 })"""

@@ -105,7 +105,7 @@ function listEntry(task, index) {
   const given = asked(task).map((name) => {
     const [rating, note] = [ratingOf(task, name), noteOf(task, name)?.value];
     const level = rating ? levelText(name, rating.value) : word("unanswered");
-    return element("span", { className: "line" }, `${questionText(name)}: `, element("strong", {}, level), note ? ` (${note})` : "");
+    return element("span", { className: "line" }, `${leadIn(name)} `, element("strong", {}, level), note ? ` (${note})` : "");
   });
   const button = element(
     "button",

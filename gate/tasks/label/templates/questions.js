@@ -16,6 +16,8 @@ function word(name, values = {}) {
 
 const wordingOf = (name) => schemes.get(name).wordings[language];
 const questionText = (name) => wordingOf(name)?.question || name;
+// What stands before her answer: "tone:", but "Is it kind?".
+const leadIn = (name) => questionText(name).replace(/[^?:]$/u, "$&:");
 const guideLines = (name) => (wordingOf(name)?.guide.length ? wordingOf(name) : schemes.get(name)).guide;
 
 function levelText(name, level) {

@@ -62,7 +62,7 @@ function rate(name, level, key) {
   const place = () => groupOf(name).getBoundingClientRect().top;
   const before = place();
   record(task, "ratings", name, level);
-  const rated = word("rated", { n: position + 1, dimension: questionText(name), level: levelText(name, level) });
+  const rated = word("rated", { n: position + 1, dimension: leadIn(name), level: levelText(name, level) });
   say(level === null ? `${rated}. ${word("sayWhy")}` : rated);
   byId("help").open = false;
   activate(name);
