@@ -74,8 +74,11 @@ class Walk:
         own = [file for file in self.sent if file.rater == rater and file.path.suffix == ".json"]
         if own and self.random.random() < 0.3:
             print("  loads", (file := pick(own)).path.name)
+            for key, intent in file.held.items():
+                held = device.shown().get(key, intent)
+                if held.value != intent.value:
+                    self.seen["loads newer" if intent > held else "loads older"] += 1
             device.load(file)
-            self.seen["loaded"] += 1
         for question in self.some(rater, asked):
             column = "label"
             choices = [*LEVELS, CANNOT_TELL]
@@ -201,10 +204,14 @@ class Walk:
 def test_the_file_ends_with_each_last_intent_or_the_conflict_is_named(tmp_path, seed):
     walk = Walk(Clinic(tmp_path / "repo"), seed, WrittenByHand)
     walk.go(70)
-    assert walk.seen["conflict"] and walk.seen["page stays"]
+    assert walk.seen["conflict"]
+    assert walk.seen["page stays"]
 
 
 def test_so_it_does_with_real_pages_and_their_storage(tmp_path, browser, open_file):
-    walk = Walk(Clinic(tmp_path / "repo"), 100, lambda: Browser(browser, open_file))
-    walk.go(35)
-    assert walk.seen["loaded"]
+    walk = Walk(Clinic(tmp_path / "repo"), 174, lambda: Browser(browser, open_file))
+    for _ in range(12):
+        walk.use_a_page()
+    walk.go(12)
+    assert walk.seen["loads newer"]
+    assert walk.seen["loads older"]
