@@ -11,7 +11,7 @@ from gate.engine.rules.fault import Fault
 from gate.engine.rules.grading import graded
 from gate.errors import GateError, NothingThere
 from gate.project.base_commit import Base, base_unreadable, find_commit, read_base
-from gate.project.config import Config, Dimension, Kind
+from gate.project.config import Config, Dimension, Kind, Scale
 from gate.project.config.model import GUARD
 from gate.project.moves import after_moves
 from gate.project.records import Records, read_records
@@ -94,8 +94,19 @@ def _revisions(
         if old.scale == now.dimension.scale and before.dimension.critical != now.dimension.critical:
             alike = replace(old, critical=now.dimension.critical)
             before = replace(before, subject=replace(before.subject, dimension=alike))
+        elif _only_order_differs(old.scale, now.dimension.scale):
+            # Two kinds of kappa cannot be compared, so the base is measured today's way.
+            alike = replace(old, scale=now.dimension.scale, critical=now.dimension.critical)
+            subject = replace(before.subject, dimension=alike)
+            before = replace(before, subject=subject, records=records_before)
         now = now.of_judge(pointing_at_edits(now.judge, before.judge))
         yield Revision(now, before, old, records_before)
+
+
+def _only_order_differs(old: Scale, new: Scale) -> bool:
+    has_bins = any(scale.score_bins or scale.label_bins for scale in (old, new))
+    has_same_answers = old.indexes.keys() == new.indexes.keys() and not has_bins
+    return has_same_answers and old.is_ordered != new.is_ordered
 
 
 def _on_todays_scales(base: Base, today: Config, records: Records) -> Records:

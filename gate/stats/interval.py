@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from gate.stats.distance import Distance, distance_table
 from gate.stats.sample import FAILED, Levels, Sample
 
 Floats = NDArray[np.float64]
@@ -34,26 +35,26 @@ def _kappa_draws(samples: Sequence[Sample], draws: int) -> list[Floats]:
     """Kappa of each sample under shared random weights on the items."""
     # RandomState's stream is frozen, so figures survive a numpy upgrade; Generator's is not.
     random = np.random.RandomState(_SEED)
-    size = samples[0].size
+    size, distance = samples[0].size, samples[0].distance
     patterns, counts = _patterns(samples)
     sums = np.hsplit(
-        _weighted(random, counts, np.hstack([_sums(p, size) for p in patterns]), draws),
+        _weighted(random, counts, np.hstack([_sums(p, size, distance) for p in patterns]), draws),
         len(samples),
     )
-    distance = np.abs(np.subtract.outer(np.arange(size), np.arange(size)))
+    apart = distance_table(size, distance)
     kappas = []
     for side, (sample, totals) in enumerate(zip(samples, sums, strict=True)):
         heaviness = sample.pairs / len(sample.measured.labels)
-        totals += heaviness * _pseudo_item(size, draws, side)
+        totals += heaviness * _pseudo_item(size, distance, draws, side)
         rows, columns, observed = totals[:, :size], totals[:, size:-1], totals[:, -1]
-        kappas.append(1 - rows.sum(axis=1) * observed / (rows @ distance * columns).sum(axis=1))
+        kappas.append(1 - rows.sum(axis=1) * observed / (rows @ apart * columns).sum(axis=1))
     return kappas
 
 
 @lru_cache(maxsize=8)
-def _pseudo_item(size: int, draws: int, side: int) -> Floats:
+def _pseudo_item(size: int, distance: Distance, draws: int, side: int) -> Floats:
     """Each side of a difference draws its own: a shared one would cancel out."""
-    cells = _sums(np.indices((size, size), dtype=np.int8).reshape(2, -1).T, size)
+    cells = _sums(np.indices((size, size), dtype=np.int8).reshape(2, -1).T, size, distance)
     random = np.random.RandomState(_SEED + 1 + side)
     return _weighted(random, np.full(size**2, 1 / size**2), cells, draws)
 
@@ -72,13 +73,13 @@ def _patterns(samples: Sequence[Sample]) -> tuple[list[Levels], Floats]:
     return np.hsplit(distinct.reshape(len(tally), -1), edges), counts
 
 
-def _sums(patterns: Levels, size: int) -> Floats:
+def _sums(patterns: Levels, size: int, distance: Distance) -> Floats:
     """What each pattern adds to the row totals, the column totals and the observed distance."""
     labels, answers = patterns[:, :1], patterns[:, 1:]
     scored, levels = answers >= 0, np.arange(size)
     rows = (labels == levels) * scored.sum(axis=1, keepdims=True)
     columns = (answers[:, :, None] == levels).sum(axis=1)
-    observed = (np.abs(answers - labels) * scored).sum(axis=1, keepdims=True)
+    observed = (distance(labels, answers) * scored).sum(axis=1, keepdims=True)
     return np.hstack([rows, columns, observed]).astype(float)
 
 

@@ -1,17 +1,15 @@
 """Cohen's kappa from a confusion table, in exact rationals."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from operator import mul, ne
+from operator import mul
+
+from gate.stats.distance import Distance, linear, nominal
 
 Table = Sequence[Sequence[int]]
 
 
-def linear(label: int, score: int) -> int:
-    return abs(label - score)
-
-
-def weighted_kappa(table: Table, distance: Callable[[int, int], int] = linear) -> Fraction | None:
+def weighted_kappa(table: Table, distance: Distance = linear) -> Fraction | None:
     """1 - N * sum(d_ij * n_ij) / sum(d_ij * row_i * column_j); None where that is 0 / 0."""
     rows = [sum(row) for row in table]
     columns = [sum(column) for column in zip(*table, strict=True)]
@@ -20,16 +18,18 @@ def weighted_kappa(table: Table, distance: Callable[[int, int], int] = linear) -
     return 1 - Fraction(sum(rows) * observed, expected) if expected else None
 
 
-def kappa(table: Table) -> Fraction | None:
-    """Linear kappa of a judge against labels: undefined unless the labels span two levels."""
-    return weighted_kappa(table) if _spans_levels(table) else None
+def kappa(table: Table, distance: Distance = linear) -> Fraction | None:
+    """Kappa of a judge against labels: undefined unless the labels span two levels."""
+    return weighted_kappa(table, distance) if _spans_levels(table) else None
 
 
 def unweighted_kappa(table: Table) -> Fraction | None:
-    return weighted_kappa(table, ne) if _spans_levels(table) else None
+    return kappa(table, nominal)
 
 
-def worst_case_kappa(table: Table, unscored: Sequence[int]) -> Fraction | None:
+def worst_case_kappa(
+    table: Table, unscored: Sequence[int], distance: Distance = linear
+) -> Fraction | None:
     """The lowest kappa that any answers to the unscored pairs, counted by label level, give.
 
     With the labels fixed, 1 - kappa is a ratio of two sums that are linear in the answers, so
@@ -37,21 +37,21 @@ def worst_case_kappa(table: Table, unscored: Sequence[int]) -> Fraction | None:
     """
     levels = range(len(table))
     rows = [sum(row) + extra for row, extra in zip(table, unscored, strict=True)]
-    chance, total = _chance_distances(rows, linear), sum(rows)
+    chance, total = _chance_distances(rows, distance), sum(rows)
     lowest: Fraction | None = None
     while True:
         ratio = 0 if lowest is None else 1 - lowest
         filled = [list(row) for row in table]
         for label in filter(unscored.__getitem__, levels):
-            harm = [total * linear(label, score) - ratio * chance[score] for score in levels]
+            harm = [total * distance(label, score) - ratio * chance[score] for score in levels]
             filled[label][harm.index(max(harm))] += unscored[label]
-        value = kappa(filled)
+        value = kappa(filled, distance)
         if value is None or (lowest is not None and value >= lowest):
             return lowest
         lowest = value
 
 
-def _chance_distances(rows: Sequence[int], distance: Callable[[int, int], int]) -> list[int]:
+def _chance_distances(rows: Sequence[int], distance: Distance) -> list[int]:
     """For each answer, its distance to all the labels."""
     return [sum(n * distance(i, j) for i, n in enumerate(rows)) for j in range(len(rows))]
 

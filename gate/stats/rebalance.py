@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gate.stats.distance import distance_table
 from gate.stats.sample import Sample
 
 _MOST_STEPS = 5000
@@ -29,7 +30,7 @@ def rebalance(sample: Sample, threshold: float) -> Projection:
     floors = np.ceil(np.linspace(present.min(), present.max(), steps)).astype(int)
     together = np.maximum(floors[:, None] - present, 0)
     plans = [together, *(together * alone for alone in np.eye(sample.size, dtype=int))]
-    distance = np.abs(np.subtract.outer(np.arange(sample.size), np.arange(sample.size)))
+    distance = distance_table(sample.size, sample.distance)
     candidates = []
     for added in plans:
         rows = table.sum(axis=1) + added * sample.answers.shape[1]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import compress
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gate.stats.distance import Distance, distance_table, linear
 from gate.stats.kappa import kappa, worst_case_kappa
 
 Levels = NDArray[np.int8]
@@ -41,19 +42,20 @@ class Sample:
     critical: frozenset[int] = frozenset()
     # Under `critical_runs`: the critical items' further answers, which only recall looks at.
     repeats: Levels | None = None
+    distance: Distance = linear
 
     def where(self, items: NDArray[Any]) -> "Sample":
         repeats = None if self.repeats is None else self.repeats[items]
-        return Sample(self.labels[items], self.answers[items], self.size, self.critical, repeats)
+        return replace(
+            self, labels=self.labels[items], answers=self.answers[items], repeats=repeats
+        )
 
     @cached_property
     def with_repeats(self) -> "Sample":
         """The repeats as further runs. An item that is not critical is ABSENT in those."""
         if self.repeats is None:
             return self
-        return Sample(
-            self.labels, np.hstack([self.answers, self.repeats]), self.size, self.critical
-        )
+        return replace(self, answers=np.hstack([self.answers, self.repeats]), repeats=None)
 
     @cached_property
     def tallies(self) -> list[Tally]:
@@ -105,7 +107,7 @@ class Sample:
 
     @cached_property
     def kappa(self) -> Fraction | None:
-        return kappa(self.table)
+        return kappa(self.table, self.distance)
 
     @property
     def agreement(self) -> Fraction | None:
@@ -113,7 +115,7 @@ class Sample:
         return Fraction(exact, self.pairs) if self.pairs else None
 
     def worst_case(self, unscored: Mask) -> Fraction | None:
-        return worst_case_kappa(self.table, self.by_level(unscored))
+        return worst_case_kappa(self.table, self.by_level(unscored), self.distance)
 
     def by_level(self, pairs: Mask) -> list[int]:
         """How many of these pairs each label level has."""
@@ -146,16 +148,16 @@ class Sample:
 
     @cached_property
     def distances(self) -> "NDArray[np.int64]":
-        """For each item, how many levels its scores are from its label, over all runs."""
-        apart = np.abs(self.answers - self.labels[:, None]) * self.scored
+        """For each item, how far its scores are from its label, over all runs."""
+        apart = self.distance(self.labels[:, None], self.answers) * self.scored
         return np.asarray(apart.sum(axis=1), dtype=np.int64)
 
     @cached_property
     def losses(self) -> "NDArray[np.int64]":
-        """How many levels each answer is from its label. A failure is the worst answer."""
+        """How far each answer is from its label. A failure is the worst answer."""
         labels = self.labels[:, None].astype(np.int64)
-        worst = np.maximum(labels, self.size - 1 - labels)
-        return np.where(self.scored, np.abs(self.answers - labels), worst) * self.answered
+        worst = distance_table(self.size, self.distance).max(axis=1)[labels]
+        return np.where(self.scored, self.distance(labels, self.answers), worst) * self.answered
 
     @cached_property
     def overlooked_items(self) -> Mask:
@@ -180,6 +182,7 @@ class Sample:
         return Fraction(self.critical_pairs - self.critical_missed, owed) if owed else None
 
     def _is_critical(self, levels: Levels) -> Mask:
-        if not self.critical:
-            return np.zeros(levels.shape, dtype=bool)
-        return (levels >= min(self.critical)) & (levels <= max(self.critical))
+        found = np.zeros(levels.shape, dtype=bool)
+        for level in self.critical:
+            found |= levels == level
+        return found

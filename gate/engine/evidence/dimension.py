@@ -19,6 +19,7 @@ from gate.project.records.labels import WAITING
 from gate.project.seals import Seal
 from gate.project.subject import Subject
 from gate.report import Interval
+from gate.stats.distance import distance_for
 from gate.stats.interval import kappa_interval
 from gate.stats.noise import margin
 from gate.stats.sample import ABSENT, FAILED, STALE, Levels, Mask, Sample, share_caught
@@ -167,8 +168,8 @@ class Evidence:
         labels = np.array([item.level for item in self.items], dtype=np.int8)
         ordinary, dimension = len(self.matching.runs), self.dimension
         repeats = answers[:, ordinary:] if dimension.critical_runs else None
-        size = len(dimension.scale.levels)
-        return Sample(labels, answers[:, :ordinary], size, dimension.critical, repeats)
+        size, distance = len(dimension.scale.levels), distance_for(dimension.scale.is_ordered)
+        return Sample(labels, answers[:, :ordinary], size, dimension.critical, repeats, distance)
 
     def _levels(self, values: list[list[float]]) -> Levels:
         return np.array(values, dtype=np.int8)

@@ -1,6 +1,6 @@
 """From ratings to one reference label for each item."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from fractions import Fraction
 from itertools import combinations
@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from gate.project.config import Dimension
 from gate.project.records import Label
+from gate.stats.distance import distance_for
 from gate.stats.kappa import weighted_kappa
 
 item_key = attrgetter("id", "locale")
@@ -23,16 +24,26 @@ def by_item(ratings: list[Label]) -> dict[tuple[str, str], list[Label]]:
 def references(
     ratings: list[Label], dimension: Dimension, adjudicators: Collection[str]
 ) -> list[Label]:
-    """Each item's ruling, or else its median rating."""
+    """Each item's ruling, or else the rating that is nearest to all its others."""
     if not _has_several_raters(ratings):
         return ratings
-    # Of two middle ratings, the one nearer the critical end; else the lower.
-    upper = len(dimension.scale.levels) - 1 in dimension.critical
-    order = attrgetter("level", "rater")
     deciding = (
         [r for r in rows if r.rater in adjudicators] or rows for rows in by_item(ratings).values()
     )
-    return [sorted(rows, key=order)[(len(rows) - 1 + upper) // 2] for rows in deciding]
+    nearest = _median if dimension.scale.is_ordered else _commonest
+    return [nearest(rows, dimension) for rows in deciding]
+
+
+def _median(rows: list[Label], dimension: Dimension) -> Label:
+    """Of two middle ratings, the one nearer the critical end; else the lower."""
+    upper = len(dimension.scale.levels) - 1 in dimension.critical
+    return sorted(rows, key=attrgetter("level", "rater"))[(len(rows) - 1 + upper) // 2]
+
+
+def _commonest(rows: list[Label], dimension: Dimension) -> Label:
+    """A tie goes to a critical category, and then to the one that sorts first."""
+    votes, critical = Counter(row.level for row in rows), dimension.critical
+    return min(rows, key=lambda r: (-votes[r.level], r.level not in critical, r.level, r.rater))
 
 
 def splits(
@@ -64,5 +75,7 @@ def raters_kappa(ratings: list[Label], dimension: Dimension) -> Fraction | None:
     for rows in by_item(ratings).values():
         for first, second in combinations(sorted(rows, key=attrgetter("rater")), 2):
             tables[first.rater, second.rater][first.level][second.level] += 1
-    kappas = [kappa for kappa in map(weighted_kappa, tables.values()) if kappa is not None]
+    distance = distance_for(dimension.scale.is_ordered)
+    by_pair = (weighted_kappa(table, distance) for table in tables.values())
+    kappas = [kappa for kappa in by_pair if kappa is not None]
     return sum(kappas, Fraction(0)) / len(kappas) if kappas else None

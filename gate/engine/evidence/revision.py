@@ -51,7 +51,8 @@ class Revision(Generic[Seen]):
     @cached_property
     def paired(self) -> Paired | None:
         """None where the scale has changed, since levels of two scales cannot be paired."""
-        is_same_scale = self.before.pooled.size == self.now.pooled.size
+        old, new = self.before.pooled, self.now.pooled
+        is_same_scale = (old.size, old.distance) == (new.size, new.distance)
         return pair_up(self.before, self.now) if is_same_scale else None
 
     @property

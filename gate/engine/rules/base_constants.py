@@ -14,7 +14,7 @@ from gate.engine.rules.base_drops import blocks_on_ordinary_runs
 from gate.engine.rules.fault import Fault
 from gate.project.config import Config, Dimension, JudgeSettings, Kind, Pointer
 from gate.project.config.model import GUARD, Function, GuardSettings
-from gate.project.config.scale import level_key
+from gate.project.config.scale import Scale, level_key
 from gate.project.names import locale_tag
 from gate.report import Cause, Location
 from gate.support.display import constant, count, figure, quote, quote_all, some
@@ -197,15 +197,26 @@ def _differences(old: Any, new: Any, path: Path) -> Iterator[Difference]:
     if path == ("dimensions",):
         for name in dict.fromkeys([*old, *new]):
             yield from _differences(old.get(name), new.get(name), (*path, name))
+    elif isinstance(old, Scale) and not (old.is_ordered and new.is_ordered):
+        if (old.is_ordered, old.indexes) != (new.is_ordered, new.indexes):
+            yield Difference(path, old, new)
     elif is_dataclass(old) and is_dataclass(new) and not isinstance(old, Pointer | Function):
         if isinstance(old, JudgeSettings) and isinstance(new, JudgeSettings) and _saw_no_files(old):
             old = replace(old, ignore=new.ignore)
+        if isinstance(old, Dimension) and isinstance(new, Dimension):
+            old = _with_todays_indexes(old, new)
         for field in fields(new):
             if field.compare:
                 was, now = getattr(old, field.name), getattr(new, field.name)
                 yield from _differences(was, now, (*path, field.name))
     elif _meaning(old, path) != _meaning(new, path):
         yield Difference(path, old, new)
+
+
+def _with_todays_indexes(old: Dimension, new: Dimension) -> Dimension:
+    """The same critical answers may stand at other places in a changed scale."""
+    was, now = ({level_key(each.scale.levels[n]) for n in each.critical} for each in (old, new))
+    return replace(old, critical=new.critical) if was == now else old
 
 
 def _saw_no_files(judge: JudgeSettings) -> bool:
@@ -240,6 +251,8 @@ def _shown(value: Any, dimension: Dimension | None) -> str:
         return "not set"
     if isinstance(value, Dimension):
         return "a safety dimension" if value.safety else "a quality dimension"
+    if isinstance(value, Scale):
+        return f"the {'levels' if value.is_ordered else 'categories'} {_shown(value.levels, None)}"
     if isinstance(value, GuardSettings | JudgeSettings):
         return "set"
     if isinstance(value, dict):  # Parameters may hold a key.

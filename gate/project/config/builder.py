@@ -198,7 +198,13 @@ class Builder:
         )
 
     def _scale(self, *at: str) -> Scale:
-        levels = tuple(self._value(*at, "levels"))
+        given = self._value(*at)
+        if "categories" in given:
+            if other := next((key for key in given if key != "categories"), None):
+                raise self._error("cannot go with `categories`, which have no order", *at, other)
+            self._require_distinct(given["categories"], level_key, *at, "categories")
+            return Scale.of_categories(given["categories"])
+        levels = tuple(given["levels"])
         self._require_distinct(levels, level_key, *at, "levels")
         numbers = [key for key in map(level_key, levels) if isinstance(key, float)]
         if len(numbers) == len(levels) and numbers not in (sorted(numbers), sorted(numbers)[::-1]):
@@ -225,6 +231,9 @@ class Builder:
             named = {level_key(key): self._texts(*at, key)[0] for key in given}
             if named.keys() == scale.indexes.keys():
                 return tuple(named[key] for key in scale.indexes)
+        elif not scale.is_ordered:
+            problem = "must map each category to its name, since categories have no order"
+            raise self._error(problem, *at)
         elif len(given) == len(scale.levels):
             return self._texts(*at)
         raise self._error(f"needs one name for each of {quote_all(scale.names, 11)}", *at)
@@ -240,10 +249,14 @@ class Builder:
     def _critical(self, scale: Scale, *at: str) -> frozenset[int]:
         named = self._value(*at) or ()
         if unknown := [level for level in named if level_key(level) not in scale.indexes]:
-            raise self._error(f"names {quote_all(unknown)}, which is not a level", *at)
+            kind = "level" if scale.is_ordered else "category"
+            raise self._error(f"names {quote_all(unknown)}, which is not a {kind}", *at)
         chosen = sorted({scale.indexes[level_key(level)] for level in named})
         every = list(range(len(scale.levels)))
-        if chosen == every or (
+        if not scale.is_ordered:
+            if chosen == every:
+                raise self._error("must leave out a category, or nothing could be missed", *at)
+        elif chosen == every or (
             chosen and chosen not in (every[: len(chosen)], every[-len(chosen) :])
         ):
             raise self._error("must be a run of levels at one end of the scale, not all of it", *at)

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -40,6 +41,14 @@ class Scale:
     levels: tuple[Level, ...]
     score_bins: Bins = None
     label_bins: Bins = None
+    # False for categories. They are held sorted, so that the order of their list decides nothing.
+    is_ordered: bool = True
+
+    @classmethod
+    def of_categories(cls, categories: Iterable[Level]) -> "Scale":
+        keyed = {level_key(category): category for category in categories}
+        keys = sorted(keyed, key=lambda key: (isinstance(key, str), key))
+        return cls(tuple(keyed[key] for key in keys), is_ordered=False)
 
     @cached_property
     def names(self) -> list[str]:

@@ -15,6 +15,7 @@ from gate.project.records.store import Writer
 from gate.project.records.store.scores import Place, drop_scores
 from gate.project.score_row import is_error, run_of, stamps_of
 from gate.project.seals import Seal, seal_state
+from gate.stats.distance import distance_for
 
 _ACTIVE = "active"
 
@@ -125,7 +126,8 @@ def _faults(evidence: Evidence, label: int | None, asking: list[Place]) -> tuple
     levels = [_level(evidence, place.entry.row) for place in asking]
     critical = evidence.dimension.critical
     misses = sum(level not in critical for level in levels) if label in critical else 0
-    distance = sum(abs(n - label) for n in levels if n is not None and label is not None)
+    apart = distance_for(evidence.dimension.scale.is_ordered)
+    distance = sum(apart(label, n) for n in levels if n is not None and label is not None)
     return misses, levels.count(None), distance
 
 
