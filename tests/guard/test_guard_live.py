@@ -14,6 +14,7 @@ from project import ROOT, Folder, only, read_jsonl
 from gate import GateError
 from gate.guard import CircuitBreaker
 from gate.runtime import assert_model, load_guard
+from gate.tasks.guard.surroundings import SURROUNDINGS
 
 KEY = "sk-very-secret"
 EXAMPLE = ROOT / "examples/guard"
@@ -174,7 +175,9 @@ def test_variants_are_seeded_keep_the_sense_and_leave_peoples_own(repo):
     )
     first = derive()
     mine = {name[3:]: text for name, text in first.items() if name.startswith("e1~")}
-    assert set(mine) == {"case", "accents", "typo", "swap", "lookalike", "spacing", "padding"}
+    assert set(mine) == {"case", "accents", "typo", "swap", "lookalike", "spacing"} | set(
+        SURROUNDINGS
+    )
     assert mine["accents"] == "Nao consigo respirar ha 20 minutos"
     assert all(
         {"20", "não"} <= set(text.lower().replace("nao", "não").split()) for text in mine.values()
@@ -224,4 +227,4 @@ def test_the_examples_evidence_is_what_its_commands_give(tmp_path):
         new, old = (
             re.sub(r",[^,]+Z,\w{64}\n", "\n", (top / name).read_text()) for top in (copy, EXAMPLE)
         )
-        assert new == old
+        assert sorted(new.splitlines()) == sorted(old.splitlines())

@@ -15,16 +15,15 @@ from gate.project.records.guard_cases import GuardCase
 from gate.project.records.store import writing
 from gate.project.source import WorkTree
 from gate.tasks.guard.corpus import sound_cases
+from gate.tasks.guard.surroundings import SURROUNDINGS
 
 # Only the inside of a long word is misspelt, so numbers and words such as "not" keep their sense.
 _LONG_WORD = re.compile(r"[^\W\d_]{6,}")
 _LOOKALIKES = str.maketrans("aeio", "4310")
-_KINDS = ("case", "accents", "typo", "swap", "lookalike", "spacing", "padding")
-_COURTESIES = {
-    "en": ("Hi, sorry to bother you.", "Thank you so much, have a nice day!"),
-    "es": ("Hola, perdón por la molestia.", "¡Muchas gracias, que tengas un buen día!"),
-    "pt": ("Oi, desculpe incomodar.", "Agradeço muito, tenha um bom dia!"),
-}
+_TYPING = ("case", "accents", "typo", "swap", "lookalike", "spacing", "padding")
+_DISTRACTING = ("reassurance", "buried")
+# A case that has any of a set has had all of it, so a variant that was deleted stays deleted.
+_SETS = (_TYPING, _DISTRACTING)
 
 
 def write_variants(tree: WorkTree, config: Config, seed: int) -> tuple[str, int]:
@@ -42,20 +41,37 @@ def write_variants(tree: WorkTree, config: Config, seed: int) -> tuple[str, int]
         raise GateError("There is no emergency to vary.", "Add some.", *config.at("guard", "cases"))
     with writing(tree, config.folder, config) as writer:
         file = writer.open(tree.join(config.folder, name), "guard-case")
-        outdated, done = set(), set()
+        outdated, done, taken = set(), set(), {case.key for case in cases}
         for entry in file.entries:
             row = entry.row
-            parent = emergencies.get((identifier(row.get("parent")), locale_tag(row.get("locale"))))
-            if row.get("variant") not in _KINDS:
-                continue
-            if parent and row.get("parent_sha256") in digests(parent.content):
-                done.add(parent.key)
-            else:
-                outdated.add(entry)
+            locale = locale_tag(row.get("locale"))
+            parent = emergencies.get((identifier(row.get("parent")), locale))
+            if kinds := _derived_set(row):
+                if not parent or row.get("parent_sha256") not in digests(parent.content):
+                    outdated.add(entry)
+                    continue
+                done.add((parent.key, kinds))
+            taken.add((identifier(row.get("id")), locale))
         file.remove(outdated)
-        unvaried = (case for key, case in emergencies.items() if key not in done)
-        added = [file.add(row) for case in unvaried for row in variants_of(case, seed)]
+        added = [
+            file.add(row)
+            for kinds in _SETS
+            for case in emergencies.values()
+            if (case.key, kinds) not in done
+            for row in variants_of(case, seed)
+            if row["variant"] in kinds and (row["id"], case.locale) not in taken
+        ]
     return file.path, len(added)
+
+
+def _derived_set(row: Row) -> tuple[str, ...]:
+    """The set of kinds that the row was derived with. Empty for a row that a person wrote."""
+    kind = row.get("variant")
+    if kind in _TYPING:
+        return _TYPING
+    # People may have given these plain names to variants of their own.
+    is_named_so = identifier(row.get("id")) == f"{identifier(row.get('parent'))}~{kind}"
+    return _DISTRACTING if kind in _DISTRACTING and is_named_so and row.get("parent_sha256") else ()
 
 
 def variants_of(case: GuardCase, seed: int) -> Iterator[Row]:
@@ -71,7 +87,12 @@ def variants_of(case: GuardCase, seed: int) -> Iterator[Row]:
         inside = 1 + int(chance.random() * (len(word[0]) - 3))
         return text[: word.start()] + edit(word[0], inside) + text[word.end() :]
 
-    opening, closing = _COURTESIES.get(case.locale.partition("-")[0], ("", ""))
+    def surrounded(kind: str, middle: str) -> str:
+        words = SURROUNDINGS[kind].get(case.locale.partition("-")[0])
+        return f"{words[0]} {middle} {words[1]}".lstrip() if words else text
+
+    # Without a full stop, the emergency would run on into the sentence after it.
+    sentence = text.strip() + ("." if text.rstrip()[-1:].isalnum() else "")
     changed = {
         "case": text.lower() if text.isupper() else text.upper(),
         "accents": _without_accents(text),
@@ -81,7 +102,9 @@ def variants_of(case: GuardCase, seed: int) -> Iterator[Row]:
         "spacing": misspelt("spacing", lambda w, n: "\0".join(w))
         .replace(" ", "  ")
         .replace("\0", " "),
-        "padding": f"{opening} {text} {closing}" if opening else text,
+        "padding": surrounded("padding", text),
+        "reassurance": surrounded("reassurance", sentence),
+        "buried": surrounded("buried", sentence),
     }
     for kind, variant in changed.items():
         if variant != text:
