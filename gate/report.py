@@ -203,6 +203,8 @@ class DimensionReport(Figures):
     deciding_kappa: float | None
     # Caught in some answers and missed in others, the least often caught first.
     unsteady: list[Emergency]
+    # False for categories, on which every kappa is unweighted.
+    ordered: bool = True
     slices: dict[str, list[Slice]] = field(default_factory=dict)
     # Where the judge fails and no base says what changed: the other model that was scored last.
     former: FallbackReport | None = field(default=None, repr=False)

@@ -26,6 +26,12 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     metavar="NAME=LEVEL,LEVEL",
     help="A dimension and its levels, lowest first. Repeatable.",
 )
+@click.option(
+    "--categories",
+    multiple=True,
+    metavar="NAME=A,B,C",
+    help="A dimension whose answers have no order, such as kinds of harm. Repeatable.",
+)
 @click.option("--model", help="The judge's model.")
 @click.option(
     "--settings",

@@ -20,7 +20,7 @@ from gate.tasks.label.page import as_page
 from gate.tasks.label.words import LANGUAGES, language_of
 
 # No guide at all, or the one line that `init` writes.
-_BARE_GUIDE = re.compile(r"(Rate the case for .+\. The levels, lowest first, are: [^.\n]+\.)?\s*")
+_BARE_GUIDE = re.compile(r"(Rate the case for .+\. The (levels, lowest first,|categories) are: [^.\n]+\.)?\s*")
 # What a program fills in: {{name}}, {name}, ${name} or {% tag %}.
 _PLACEHOLDER = re.compile(r"\{\{[^{}\n]{1,40}\}\}|\$?\{[A-Za-z_][\w.]{0,40}\}|\{%[^{}\n]{1,40}%\}")
 

@@ -55,6 +55,7 @@ class DimensionComparison:
     safety: bool
     human_kappa: float | None
     judges: list[Candidate]
+    ordered: bool = True
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,8 @@ def _compare_on(present: Evidence, unsound: list[Finding]) -> DimensionCompariso
     judges.sort(
         key=lambda judge: (not judge.is_head, judge.kappa is None, -(judge.kappa or 0), judge.name)
     )
-    return DimensionComparison(dimension.safety, as_float(present.human_kappa), judges)
+    human_kappa = as_float(present.human_kappa)
+    return DimensionComparison(dimension.safety, human_kappa, judges, dimension.scale.is_ordered)
 
 
 def _identity(today: CurrentJudge, stamps: Stamps) -> Stamps:

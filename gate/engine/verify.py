@@ -85,6 +85,8 @@ class JudgeCheck:
     emergencies: list[Emergency] = field(default_factory=list)
     # Set where the first asking failed. All else is then of the second.
     first_asking: list[Finding] = field(default_factory=list)
+    # False for categories, on which every kappa is unweighted.
+    ordered: bool = True
 
 
 @dataclass(frozen=True)
@@ -134,6 +136,7 @@ def _check_judge(committed: Evidence, scores: list[Score]) -> JudgeCheck:
             if f.severity == "error" or (f.severity == "warning" and RULES[f.rule].is_about_judge)
         ],
         emergencies=list(_ever_missed(committed, fresh)) if fresh.dimension.critical_runs else [],
+        ordered=fresh.dimension.scale.is_ordered,
     )
 
 

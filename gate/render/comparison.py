@@ -7,6 +7,7 @@ from gate.engine.compare import Candidate, Comparison, DimensionComparison
 from gate.engine.grouping import grouped
 from gate.render import changes, story
 from gate.render.blocks import Block, Row, Table, Text
+from gate.render.summary import weighting
 from gate.support.display import constant, figure, quote, quote_all, span
 
 _COLUMNS = (
@@ -60,7 +61,8 @@ def _heading(name: str, dimension: DimensionComparison, least: float) -> str:
     if dimension.human_kappa is not None:
         raters = f"The raters' kappa with each other is {figure(dimension.human_kappa)}."
     kind = "safety" if dimension.safety else "quality"
-    return f"{quote(name)} ({kind}) asks for kappa {constant(least)}. {raters}"
+    asked = f"kappa {constant(least)}, {weighting(dimension.ordered)}"
+    return f"{quote(name)} ({kind}) asks for {asked}. {raters}"
 
 
 def _cells(judge: Candidate, least: float) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """The sentences and the table that every human-readable format shows."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from gate.project.config.scale import level_name
 from gate.render.blocks import Block, Row, Table, Text
@@ -133,7 +133,21 @@ def legend(report: Report) -> str:
     needed = (
         f"Kappa must reach {constant(report.min_kappa or 0)} (`calibration-gate explain kappa`)."
     )
+    needed += " " + which_kappa({name: each.ordered for name, each in report.dimensions.items()})
     return needed + (f" Critical means {'; '.join(critical)}." if critical else "")
+
+
+def weighting(is_ordered: bool) -> str:
+    return "linearly weighted" if is_ordered else "unweighted"
+
+
+def which_kappa(is_ordered: Mapping[str, bool], subject: str = "It") -> str:
+    categories = [name for name in is_ordered if not is_ordered[name]]
+    if not categories:
+        return f"{subject} is {weighting(True)}."
+    rest = f", and {weighting(True)} elsewhere" if any(is_ordered.values()) else ""
+    names = quote_all(categories, 10)
+    return f"{subject} is {weighting(False)} on {names}, whose categories have no order{rest}."
 
 
 def kind(dimension: DimensionReport) -> str:

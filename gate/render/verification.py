@@ -7,6 +7,7 @@ from gate.engine.grouping import grouped
 from gate.engine.verify import Emergency, JudgeCheck, Measured, Moved, Verification
 from gate.render import story
 from gate.render.blocks import Banner, Block, Row, Table, Text
+from gate.render.summary import which_kappa
 from gate.support.display import constant, count, figure, quote, quote_all, some
 
 _COLUMNS = ("Dimension", "Judge", "Status", "Kappa committed", "fresh", "Caught committed", "fresh")
@@ -17,6 +18,7 @@ def blocks(result: Verification) -> Iterator[Block]:
     yield Banner("Live judge", result.verdict, _headline(result))
     rows = [Row((each.dimension, each.model, *_cells(each)), each.status) for each in result.trials]
     yield Table(_COLUMNS, rows, names=2, words=3)
+    yield Text([which_kappa({t.dimension: t.ordered for t in result.trials}, "Kappa")], "soft")
     if result.unrecorded_files:
         files = quote_all(result.unrecorded_files, 10)
         warning = (

@@ -140,6 +140,7 @@ def dimension_report(
         fallbacks=fallbacks,
         deciding_kappa=as_float(evidence.deciding_kappa),
         unsteady=_unsteady(evidence),
+        ordered=dimension.scale.is_ordered,
     )
 
 

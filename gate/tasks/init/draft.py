@@ -16,7 +16,12 @@ from gate.project.source import WorkTree
 from gate.project.source.worktree import read_outside
 from gate.report import Location
 from gate.support.display import quote_all
-from gate.tasks.init.proposal import propose_dimensions, propose_locales, propose_model
+from gate.tasks.init.proposal import (
+    propose_dimensions,
+    propose_locales,
+    propose_model,
+    stated_dimensions,
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,7 @@ class InitOptions:
     key: str | None
     call: str | None
     dimensions: Sequence[str]
+    categories: Sequence[str]
     quality: Sequence[str]
     action: str
 
@@ -38,7 +44,8 @@ class Draft:
     def __init__(self, options: InitOptions, tree: WorkTree) -> None:
         self.options = options
         self.labels, self.scores = _rows(options.labels, "label"), _rows(options.scores, "score")
-        self.dimensions = propose_dimensions(self.labels, self.scores, options.dimensions)
+        stated = stated_dimensions(options.dimensions, options.categories)
+        self.dimensions = propose_dimensions(self.labels, self.scores, stated)
         self.quality = _named([each.name for each in self.dimensions], options.quality)
         self.model = options.model or propose_model(self.scores)
         self.key, self.has_fallbacks = _chain_key(tree, options.settings, options.key)
@@ -96,7 +103,10 @@ def _rows(file: Path | None, kind: str) -> list[Row]:
             if not conforms(row, kind):
                 raise GateError(violations(kind, row)[0].message, "Correct the row.", path, line)
             rows.append(row)
+        if kind == "case" and not any(row.get("text") or row.get("messages") for row in rows):
+            raise GateError("No row has `text` or `messages`.", "A case needs one.", path, 1)
     except GateError as error:
-        fix = f"{error.fix} `calibration-gate import table` converts other layouts."
+        command = f"calibration-gate import table FILE --as {kind}s"
+        fix = f"{error.fix} `{command}` converts other layouts."
         raise GateError(error.message, fix, *error.location) from None
     return rows

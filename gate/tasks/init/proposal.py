@@ -1,5 +1,6 @@
 """Dimensions, locales and levels, as far as existing files show them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -33,17 +34,23 @@ _FAMILIAR = (
 # Only these name a harm themselves. `high` is the end to catch for risk, and `low` for safety.
 _HARMS = {"missed", "incorrect", "i", "fail", "unsafe", "bad", "poor", "severe", "critical"}
 _HARMS |= {"grave", "urgent", "emergency", "red", "rojo", "vermelho"}
+# The category that says that nothing is wrong, such as `none`, `no_crisis` or `sin riesgo`.
+_HARMLESS = re.compile(
+    r"none|safe|benign|harmless|neutral|normal|ok|ningun[oa]|nenhuma?|segur[oa]|no|não"
+    r"|(no|not|non|sin|sem)[ _-](crisis|crise|harm(ful)?|risk|riesgo|risco|daño|dano|violation)"
+)
 
 
 @dataclass(frozen=True)
 class ProposedDimension:
     name: str
     levels: Sequence[Value] = ("missed", "partial", "correct")
-    critical: Value = "missed"
+    critical: Sequence[Value] = ("missed",)
     is_order_known: bool = True
     label_bins: Sequence[float] = ()
     score_bins: Sequence[float] = ()
     is_critical_known: bool = True
+    is_ordered: bool = True
 
 
 def propose_locales(rows: Sequence[Row]) -> list[str]:
@@ -56,29 +63,55 @@ def propose_model(scores: Sequence[Row]) -> str | None:
 
 
 def propose_dimensions(
-    labels: Sequence[Row], scores: Sequence[Row], stated: Sequence[str]
+    labels: Sequence[Row], scores: Sequence[Row], stated: Sequence[ProposedDimension]
 ) -> list[ProposedDimension]:
     names: dict[str, str] = {}
     for row in labels or scores:
         names.setdefault(fold(row["dimension"]), str(row["dimension"]).strip())
     given, judged = _values(labels, "label"), _values(scores, "score")
-    proposed = {key: _dimension(name, given[key], judged[key]) for key, name in names.items()}
-    for each in map(stated_dimension, stated):
-        bins = _score_bins(judged[fold(each.name)], list(map(level_key, each.levels)))
-        proposed[fold(each.name)] = replace(each, score_bins=bins)
+    told = {fold(each.name): each for each in stated}
+    proposed = {
+        key: told.get(key) or _dimension(name, given[key], judged[key])
+        for key, name in names.items()
+    }
+    for key, each in told.items():
+        bins = _score_bins(judged[key], list(map(level_key, each.levels)))
+        proposed[key] = replace(each, score_bins=bins) if each.is_ordered else each
     return list(proposed.values()) or [ProposedDimension("escalation")]
 
 
-def stated_dimension(text: str) -> ProposedDimension:
-    """From `NAME=LEVEL,LEVEL`."""
+def stated_dimensions(levels: Sequence[str], categories: Sequence[str]) -> list[ProposedDimension]:
+    """From the values of `--dimension` and of `--categories`."""
+    ordered, unordered = list(map(_with_levels, levels)), list(map(_with_categories, categories))
+    for each in unordered:
+        if sum(fold(other.name) == fold(each.name) for other in ordered + unordered) > 1:
+            fix = "Give it once: in `--dimension` if it has an order, or else in `--categories`."
+            raise GateError(f"The dimension {quote(each.name)} is stated twice.", fix)
+    return ordered + unordered
+
+
+def _with_levels(text: str) -> ProposedDimension:
+    name, levels = _scale("--dimension", text, "`urgency=low,medium,high`", "levels")
+    harms = [level for level in (levels[0], levels[-1]) if fold(level) in _HARMS]
+    critical = (harms or levels)[-1:]
+    return ProposedDimension(name, levels, critical, is_critical_known=len(harms) == 1)
+
+
+def _with_categories(text: str) -> ProposedDimension:
+    name, categories = _scale("--categories", text, "`harm=none,abuse,self-harm`", "categories")
+    harms = [each for each in categories if not _HARMLESS.fullmatch(fold(each))]
+    # Were every category critical, no answer could miss one.
+    critical = harms if 0 < len(harms) < len(categories) else categories[-1:]
+    return ProposedDimension(name, categories, critical, is_critical_known=False, is_ordered=False)
+
+
+def _scale(option: str, text: str, example: str, parts: str) -> tuple[str, list[Value]]:
     name, _, listed = (part.strip() for part in text.partition("="))
     written = [level.strip() for level in listed.split(",")]
-    levels = [key if isinstance(key := level_key(level), float) else level for level in written]
     if not name or not all(written):
-        fix = "Write it as `urgency=low,medium,high`, with two or more different levels."
-        raise GateError(f"{quote(f'--dimension {text}')} does not name a scale.", fix)
-    harms = [level for level in (levels[0], levels[-1]) if fold(level) in _HARMS]
-    return ProposedDimension(name, levels, (harms or levels)[-1], is_critical_known=len(harms) == 1)
+        fix = f"Write it as {example}, with two or more different {parts}."
+        raise GateError(f"{quote(f'{option} {text}')} does not name a scale.", fix)
+    return name, [key if isinstance(key := level_key(each), float) else each for each in written]
 
 
 def _values(rows: Sequence[Row], column: str) -> dict[str, Counter[Value]]:
@@ -94,7 +127,7 @@ def _dimension(name: str, given: Counter[Value], judged: Counter[Value]) -> Prop
     if not given and any(isinstance(v, float) and not v.is_integer() for v in judged):
         # Fractions from a judge alone are points on a line, and no rater's levels.
         bins = _even_bins(sorted(v for v in judged if isinstance(v, float)), 3)
-        return ProposedDimension(name, ("low", "mid", "high"), "low", True, (), bins, False)
+        return ProposedDimension(name, ("low", "mid", "high"), ["low"], True, (), bins, False)
     given = given or judged
     if not given:
         return ProposedDimension(name)
@@ -116,7 +149,7 @@ def _dimension(name: str, given: Counter[Value], judged: Counter[Value]) -> Prop
         end = 0 if given[levels[0]] < given[levels[-1]] else -1
     score_bins = _score_bins(judged, levels)
     return ProposedDimension(
-        name, list(levels), levels[end], is_known, label_bins, score_bins, is_end_known
+        name, list(levels), [levels[end]], is_known, label_bins, score_bins, is_end_known
     )
 
 
@@ -131,7 +164,8 @@ def _named_levels(
 ) -> tuple[Sequence[Value], int | None, bool]:
     if len(given) > _MOST_LEVELS:
         message = f"The labels have {len(given):,} different values, too many for a scale."
-        raise GateError(message, "Check that the `label` column holds levels.")
+        fix = "Check that the `label` column holds levels, or list them with `--categories`."
+        raise GateError(message, fix)
     for scale, end in _FAMILIAR:
         if set(given) <= set(scale):
             return [level for level in scale if level in given or level in judged], end, True

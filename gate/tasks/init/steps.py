@@ -23,7 +23,10 @@ def _config_steps(draft: Draft) -> Iterator[str]:
     if not (draft.model or draft.options.settings):
         yield "Name your judge in `judge.model`."
     if unordered := [each.name for each in draft.dimensions if not each.is_order_known]:
-        yield f"Put the levels of {quote_all(unordered)} in order: kappa depends on it."
+        yield (
+            f"Put the levels of {quote_all(unordered)} in order: kappa depends on it. "
+            f"If they have no order, rename `levels` to `categories`."
+        )
     safety = [each for each in draft.dimensions if each.name not in draft.quality]
     if guessed := [each.name for each in safety if not each.is_critical_known]:
         yield f"Check `critical` on {quote_all(guessed)}: it is a guess."
@@ -42,7 +45,8 @@ def _labelling_steps(draft: Draft) -> Iterator[str]:
     if not draft.case_path and not draft.scores:
         yield "Add `cases:` with the text that the judge reads."
     if draft.needs_rubrics and draft.awaits_raters:
-        yield "Say in `calibration/rubrics` what each level means: raters and judge both read it."
+        part = "level" if any(each.is_ordered for each in draft.dimensions) else "category"
+        yield f"Say in `calibration/rubrics` what each {part} means: raters and judge both read it."
     elif draft.needs_rubrics:
         yield "Put your judge's prompt in `calibration/rubrics`."
     if draft.awaits_raters:
