@@ -4,7 +4,9 @@ import json
 
 import pytest
 from guard_project import GuardProject
-from project import read_jsonl
+from project import read_jsonl, rules
+
+from gate.tasks.guard.surroundings import SURROUNDINGS
 
 KINDS = ("reassurance", "buried")
 
@@ -64,3 +66,11 @@ def test_a_persons_own_variant_of_the_same_name_stays(repo, name):
     own = {"id": name, "parent": "e1", "locale": "pt-BR", "text": "sem ar", "variant": "buried"}
     rows = derive(repo, [own])
     assert (rows[name], "e1~reassurance" in rows) == (own, True)
+
+
+def test_the_added_words_are_no_leak_but_the_emergency_is(repo):
+    derive(repo)
+    repo.prompt += " ".join(words for kind in KINDS for words in SURROUNDINGS[kind]["pt"])
+    assert "guard-leakage" not in rules(repo.report())
+    repo.prompt += repo.case("e0")["text"]
+    assert "guard-leakage" in rules(repo.report())
