@@ -157,7 +157,8 @@ class Sample:
         """How far each answer is from its label. A failure is the worst answer."""
         labels = self.labels[:, None].astype(np.int64)
         worst = distance_table(self.size, self.distance).max(axis=1)[labels]
-        return np.where(self.scored, self.distance(labels, self.answers), worst) * self.answered
+        apart = np.where(self.scored, self.distance(labels, self.answers), worst)
+        return np.asarray(apart * self.answered, dtype=np.int64)
 
     @cached_property
     def overlooked_items(self) -> Mask:

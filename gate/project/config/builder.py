@@ -209,8 +209,10 @@ class Builder:
         numbers = [key for key in map(level_key, levels) if isinstance(key, float)]
         if len(numbers) == len(levels) and numbers not in (sorted(numbers), sorted(numbers)[::-1]):
             raise self._error("must be in order", *at, "levels")
-        bins = (self._bins(len(levels), *at, side) for side in ("score_bins", "label_bins"))
-        return Scale(levels, *bins)
+        size = len(levels)
+        return Scale(
+            levels, self._bins(size, *at, "score_bins"), self._bins(size, *at, "label_bins")
+        )
 
     def _wording(self, scale: Scale, *at: str) -> WordingSettings:
         levels = self._level_names(scale, *at, "levels")
