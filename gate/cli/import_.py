@@ -3,6 +3,8 @@
 import dataclasses
 import os
 import posixpath
+import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -18,11 +20,13 @@ from gate.project.source.worktree import read_outside
 from gate.support.display import count, quote, quote_all
 from gate.tasks.importers import deepeval, inspect_ai, label_studio, promptfoo, table
 from gate.tasks.importers.convert import Recipe, convert
-from gate.tasks.importers.export import Export, RatingKind
+from gate.tasks.importers.export import Export, RowKind
 from gate.tasks.importers.fit import dimensions_for, fit
 from gate.tasks.importers.store import store
 
 _EVALS = {"promptfoo": promptfoo.read, "inspect": inspect_ai.read, "deepeval": deepeval.read}
+_KINDS: dict[str, RowKind] = {"labels": "label", "scores": "score", "cases": "case"}
+_NUMBERED = "The ids are row numbers, so add new rows only at the file's end."
 
 
 @click.command("import")
@@ -38,6 +42,8 @@ _EVALS = {"promptfoo": promptfoo.read, "inspect": inspect_ai.read, "deepeval": d
     metavar="FIELD",
     help="The field with the item's id. Several are joined with a slash.",
 )
+@click.option("--number-rows", is_flag=True, help="In place of --id: number a table's rows from 1.")
+@click.option("--rows", "rows_at", metavar="FIELD", help="Where a JSON object keeps its rows.")
 @click.option(
     "--column", "columns", multiple=True, metavar="NAME=FIELD", help="Fill a column from a field."
 )
@@ -62,7 +68,7 @@ _EVALS = {"promptfoo": promptfoo.read, "inspect": inspect_ai.read, "deepeval": d
 @click.option(
     "--as",
     "holds",
-    type=click.Choice(["labels", "scores"]),
+    type=click.Choice(["labels", "scores", "cases"]),
     help="What a table holds. [default: labels]",
 )
 @click.option(
@@ -89,6 +95,8 @@ def command(
     files: tuple[Path, ...],
     config_path: Path,
     id_fields: tuple[str, ...],
+    number_rows: bool,
+    rows_at: str | None,
     columns: tuple[str, ...],
     constants: tuple[str, ...],
     maps: tuple[str, ...],
@@ -103,7 +111,7 @@ def command(
     output: Path | None,
     replace: bool,
 ) -> None:
-    """Turn another tool's export, or raters' answers, into label or score rows.
+    """Turn another tool's export, or raters' answers, into labels, scores or cases.
 
     `answers` takes the files that came back from `label`, and no option but --config and
     --replace. It exits 1 where an answer is in conflict, or has no case to go to.
@@ -121,14 +129,10 @@ def command(
         take_answers(config_path, files, replace=replace)
         return
     file, *others = files
-    if others or not id_fields:
-        raise click.UsageError(
-            "Give one FILE, and its --id." if others else "Missing option '--id'."
-        )
-    if dimension_columns and rater_columns:
-        raise click.UsageError("A table is wide by dimension or by rater, not both.")
-    if holds and tool != "table":
-        raise click.UsageError("--as is for tables: the other tools say what they hold.")
+    if others:
+        raise click.UsageError("Give one FILE, and its --id.")
+    _require_one_source_of_ids(tool, id_fields, number_rows=number_rows)
+    _require_one_shape(tool, holds, rows_at, dimension_columns, rater_columns)
     stated = {name: value for name, value in (("model", model), ("provider", provider)) if value}
     recipe = Recipe(
         id_fields=id_fields,
@@ -140,7 +144,7 @@ def command(
     )
     if not output and not config_path.exists():
         message = f"There is no config at {quote(config_path)} to say where the rows go."
-        raise GateError(message, "Pass `--output labels.csv`, or `--config`.")
+        raise GateError(message, f"Pass `--output {holds or 'labels'}.csv`, or `--config`.")
     tree, config = (
         (WorkTree(output.parent), None)
         if output and not config_path.exists()
@@ -154,13 +158,16 @@ def command(
             data, path, dimension_columns, list(config.dimensions) if config else []
         )
     else:
-        kind: RatingKind = "score" if holds == "scores" else "label"
         required = [*recipe.columns.values(), *id_fields, *dimension_columns, *rater_columns]
+        found = table.rows_of(data, path, required, sheet, rows_at)
         export = table.read(
-            table.rows_of(data, path, required, sheet), kind, dimension_columns, rater_columns
+            found, path, _KINDS[holds or "labels"], dimension_columns, rater_columns
         )
+        named = [*required, *recipe.where, *(config.case_fields if config else ())]
+        export.notes += table.unused_columns(export, named, recipe.columns)
+        export.notes += [_NUMBERED] if number_rows else []
     if config:
-        dimensions = dimensions_for(config, export)
+        dimensions = None if export.kind == "case" else dimensions_for(config, export)
         recipe = dataclasses.replace(
             recipe, case_fields=config.case_fields, dimensions=dimensions, runs=config.runs
         )
@@ -173,13 +180,39 @@ def command(
         lock = writing(tree, config.folder if config else "", config)
     with lock as writer:
         rows = [row for _, row in located]
-        if config:
+        if config and export.kind != "case":
             rows = fit(tree, config, export, located, path, replace=replace)
         written = store(writer, config, export, rows, output, name=file.stem, replace=replace)
-    _tell(export, rows, written, has_config=config is not None)
+    _tell(export, rows, written, None if config else output)
 
 
-def _tell(export: Export, rows: list[Row], written: list[str], *, has_config: bool) -> None:
+def _require_one_source_of_ids(tool: str, id_fields: Sequence[str], *, number_rows: bool) -> None:
+    if number_rows and tool != "table":
+        raise click.UsageError("--number-rows is for tables: pass --id.")
+    if number_rows and id_fields:
+        raise click.UsageError("Give --id or --number-rows, not both.")
+    if not (number_rows or id_fields):
+        hint = " If the table has no ids, pass `--number-rows`." if tool == "table" else ""
+        raise click.UsageError(f"Missing option '--id'.{hint}")
+
+
+def _require_one_shape(
+    tool: str,
+    holds: str | None,
+    rows_at: str | None,
+    dimension_columns: Sequence[str],
+    rater_columns: Sequence[str],
+) -> None:
+    if dimension_columns and rater_columns:
+        raise click.UsageError("A table is wide by dimension or by rater, not both.")
+    if holds == "cases" and (dimension_columns or rater_columns):
+        raise click.UsageError("A table with columns of ratings holds labels: leave out --as.")
+    if (holds or rows_at) and tool != "table":
+        option = "--as" if holds else "--rows"
+        raise click.UsageError(f"{option} is for tables: the other tools say what they hold.")
+
+
+def _tell(export: Export, rows: list[Row], written: list[str], lone_file: Path | None) -> None:
     if not written:
         say(f"Nothing changed: the files hold every {export.kind} of this export already.")
         for note in export.account():
@@ -190,10 +223,13 @@ def _tell(export: Export, rows: list[Row], written: list[str], *, has_config: bo
         say(f"Graded by {quote_all(sorted({row['model'] for row in rows}))}.")
     if served := sorted({row["served_model"] for row in rows if "served_model" in row}):
         say(f"The export says that {quote_all(served)} answered: check that this is that model.")
-    if empty := sum(row[export.kind] is None for row in rows):
+    if empty := sum(row.get(export.kind, True) is None for row in rows):
         what = "Judge failures" if export.kind == "score" else "Still waiting for a label"
         say(f"{what}: {empty:,}.")
     for note in (*export.account(), *export.notes):
         say(note)
-    following = "check" if has_config else f"init --{export.kind}s {written[0]}"
+    following = "label --rater NAME" if export.kind == "case" else "check"
+    if lone_file:
+        following = f"init --{export.kind}s {shlex.quote(lone_file.as_posix())}"
+        following += " --dimension NAME=LOW,HIGH" if export.kind == "case" else ""
     say(f"Next: commit the {export.kind}s, and run {quote(f'calibration-gate {following}')}.")

@@ -9,12 +9,22 @@ from gate.support.display import count, quote_all, some
 from gate.tasks.label.answers import import_answers
 
 _MOST_NAMED = 50
+_MOST_LINES = 20
 
 
 def take_answers(config_path: Path, files: Sequence[Path], *, replace: bool) -> None:
     intake = import_answers(config_path, files, replace=replace)
     if intake.files:
-        say(f"Imported {count(intake.added, 'new rating')} into {quote_all(intake.files)}.")
+        new = (
+            [count(intake.added, "new rating")] if intake.added or not intake.added_rulings else []
+        )
+        new += [count(intake.added_rulings, "new ruling")] if intake.added_rulings else []
+        say(f"Imported {' and '.join(new)} into {quote_all(intake.files)}.")
+        if intake.empty_rows:
+            say(
+                f"Also added {count(intake.empty_rows, 'row')} with an empty label, for questions "
+                "that are still to be rated. Keep them, so that `label` goes on asking."
+            )
     elif intake.is_complete:
         say("Nothing changed: there is no answer here that the label files lack.")
     else:
@@ -30,17 +40,23 @@ def take_answers(config_path: Path, files: Sequence[Path], *, replace: bool) -> 
     ):
         if names := list(dict.fromkeys(listed)):
             say(f"{title}: {some(names[:_MOST_NAMED], len(names))}.")
-    if intake.added:
-        say("A deleted row comes back with its answer. To withdraw a rating, empty its label.")
-    if intake.unknown:
+    if intake.returned:
         say(
-            f"Left out {count(intake.unknown, 'answer')} to no case that there is now. "
-            "If a case was renamed and not retired, give it its old id and import again."
+            "If you had deleted one of those rows, this import has put it back. To withdraw a "
+            "rating for good, keep its row and empty the `label` cell."
         )
+    if unknown := list(dict.fromkeys(intake.unknown)):
+        say(f"Left out {count(len(unknown), 'answer')} whose case was retired or is gone:")
+        _list(unknown)
+        if not replace:
+            say(
+                "If the case was retired, pass `--replace` to accept that. It also takes the "
+                "rater's side of any conflict. If it was renamed, give it its old id and import "
+                "again."
+            )
     if conflicts := list(dict.fromkeys(intake.conflicts)):
         say(f"Left {count(len(conflicts), 'conflict')} alone, as either side may be the newer:")
-        for conflict in conflicts:
-            say(f"  {conflict}.")
+        _list(conflicts)
         say("Next: pass `--replace` to take the rater's side of each, or edit the label file.")
     elif intake.files:
         say(
@@ -49,3 +65,10 @@ def take_answers(config_path: Path, files: Sequence[Path], *, replace: bool) -> 
         )
     if not intake.is_complete:
         sys.exit(1)
+
+
+def _list(lines: Sequence[str]) -> None:
+    for line in lines[:_MOST_LINES]:
+        say(f"  {line}.")
+    if len(lines) > _MOST_LINES:
+        say(f"  And {len(lines) - _MOST_LINES:,} more.")

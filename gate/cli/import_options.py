@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from gate.errors import GateError
 from gate.project.config.scale import level_key
 from gate.support.display import quote
+from gate.tasks.importers.content import CONTENT_ADVICE, TURN_COLUMNS
 
 _SETTABLE = ("dimension", "locale", "rater", "origin", "source", "rationale", "run")
 _PICKABLE = (*_SETTABLE, "label", "score", "text", "error", "case")
@@ -14,7 +15,14 @@ _MAPPABLE = ("dimension", "locale", "level", "rater")
 
 def picked_columns(texts: Sequence[str], *, of_table: bool) -> dict[str, str]:
     """Only a table may name its grader's column: the other tools record theirs."""
-    return pairs("--column", texts, (*_PICKABLE, "model", "provider") if of_table else _PICKABLE)
+    names = (*_PICKABLE, *TURN_COLUMNS, "model", "provider") if of_table else _PICKABLE
+    columns = pairs("--column", texts, names)
+    if "text" in columns and not columns.keys().isdisjoint(TURN_COLUMNS):
+        raise GateError("A case is one text or a conversation, and not both.", CONTENT_ADVICE)
+    if {"system", "assistant"} & {*columns} and not {"messages", "user"} & {*columns}:
+        fix = "Add `--column user=FIELD`, or `--column messages=FIELD` for the earlier turns."
+        raise GateError("The conversation lacks what the user said.", fix)
+    return columns
 
 
 def set_columns(texts: Sequence[str]) -> dict[str, str]:
@@ -27,10 +35,13 @@ def pairs(option: str, texts: Sequence[str], names: Collection[str] = ()) -> dic
         name, _, value = text.partition("=")
         if not value or (names and name not in names):
             fix = f"NAME is one of {', '.join(names)}." if names else "Write it so."
+            fix += " The id has its own option, `--id FIELD`." if name == "id" else ""
             raise GateError(
                 f"{quote(f'{option} {text}')} is not a `NAME=VALUE` that it takes.", fix
             )
-        found[name] = value
+        if found.setdefault(name, value) != value:
+            fix = CONTENT_ADVICE if (option, name) == ("--column", "text") else "Give it once."
+            raise GateError(f"{quote(f'{option} {name}')} is given twice.", fix)
     return found
 
 

@@ -10,6 +10,7 @@ from itertools import chain, pairwise
 from typing import Any
 
 from gate.errors import NothingThere, refuse
+from gate.project.formats.cells import structured
 from gate.project.formats.rows import Row, read_rows, row_format
 from gate.project.formats.table import Layout, as_text_cell, column_names, find_layout, table_line
 from gate.project.formats.text import clean
@@ -134,3 +135,8 @@ def _cell(value: Any) -> str:
     if isinstance(value, str):
         return _LINE_END.sub("\n", value) if "\r" in value else value
     return "" if value is None else _as_json(value)
+
+
+def same_cell(old: Any, new: Any) -> bool:
+    """A table holds as text what JSON holds as a list."""
+    return _cell(old) == _cell(new) or (isinstance(new, list | dict) and structured(old) == new)

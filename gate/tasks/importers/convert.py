@@ -1,14 +1,14 @@
 """An export's entries as valid rows: fields picked, values mapped, stamps hashed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 from gate.errors import GateError, placed
 from gate.project.config import Dimension
 from gate.project.config.scale import level_key
-from gate.project.formats.dotted import look_up
 from gate.project.formats.rows import Row
 from gate.project.formats.table import column_name
 from gate.project.names import (
@@ -24,8 +24,11 @@ from gate.project.schema import known_columns, required_columns, validator, viol
 from gate.project.score_row import is_error
 from gate.report import Location
 from gate.support.display import quote, quote_all
+from gate.tasks.importers.content import CONTENT_ADVICE, settle_content
 from gate.tasks.importers.deepeval import without_client
 from gate.tasks.importers.export import PANEL, Export, ExportEntry, is_unset
+from gate.tasks.importers.fields import field_of
+from gate.tasks.importers.rating_lists import each_rating
 from gate.tasks.importers.repeats import is_new
 from gate.tasks.importers.stamping import finish_score, require_sound_seal
 
@@ -34,7 +37,7 @@ from gate.tasks.importers.stamping import finish_score, require_sound_seal
 class Recipe:
     """How to turn an export's entries into rows, from the command's options."""
 
-    id_fields: Sequence[str]
+    id_fields: Sequence[str]  # none where a table's rows are numbered
     columns: Mapping[str, str]  # our column -> the export's field
     constants: Mapping[str, str] = field(default_factory=dict)
     values: Mapping[str, Mapping[str | float, str]] = field(default_factory=dict)
@@ -52,20 +55,20 @@ def convert(export: Export, recipe: Recipe, path: str) -> list[tuple[int | None,
     seen: dict[tuple[str, ...], list[Row]] = defaultdict(list)
     unknown: Counter[str] = Counter()
     for entry in export.entries:
-        with placed(Location(path, entry.line)):
+        with placed(Location(path, entry.line)), _numbered(entry):
             if any(level_key(_field(entry, k)) != level_key(v) for k, v in recipe.where.items()):
                 export.left_out["`--where` does not match"] += 1
                 continue
-            cells = _cells(export, entry, recipe)
-            name = cells.get("dimension") or recipe.constants.get("dimension")
-            if recipe.dimensions and name and fold(name) not in recipe.dimensions:
-                unknown[str(name).strip()] += 1
-                continue
-            row = _row(export, entry, recipe, cells)
-            dimension = (recipe.dimensions or {}).get(fold(row["dimension"]))
-            runs = recipe.runs if dimension and dimension.critical_runs else None
-            if is_new(export, row, seen, repeats=recipe.repeats, ordinary_runs=runs):
-                rows.append((entry.line, row))
+            for cells in _cells(export, entry, recipe):
+                name = cells.get("dimension") or recipe.constants.get("dimension")
+                if recipe.dimensions and name and fold(name) not in recipe.dimensions:
+                    unknown[str(name).strip()] += 1
+                    continue
+                row = _row(export, entry, recipe, cells)
+                dimension = (recipe.dimensions or {}).get(fold(row.get("dimension")))
+                runs = recipe.runs if dimension and dimension.critical_runs else None
+                if is_new(export, row, seen, repeats=recipe.repeats, ordinary_runs=runs):
+                    rows.append((entry.line, row))
     if unknown and not rows:
         message = f"The config has none of the export's dimensions: {quote_all(unknown, 10)}."
         raise GateError(message, "Rename them with `--map dimension:OLD=NEW`.", path)
@@ -77,9 +80,31 @@ def convert(export: Export, recipe: Recipe, path: str) -> list[tuple[int | None,
     return rows
 
 
-def _cells(export: Export, entry: ExportEntry, recipe: Recipe) -> Row:
+@contextmanager
+def _numbered(entry: ExportEntry) -> Iterator[None]:
+    """A row inside a JSON object has no line, so an error gives its number."""
+    try:
+        yield
+    except GateError as error:
+        if entry.line or not entry.number:
+            raise
+        raise GateError(f"Row {entry.number}: {error.message}", error.fix) from None
+
+
+def _cells(export: Export, entry: ExportEntry, recipe: Recipe) -> list[Row]:
     picked = {name: _field(entry, key) for name, key in recipe.columns.items()}
     cells = {"locale": entry.fields.get("locale"), **entry.cells, **picked}
+    ratings = [cells]
+    if entry.number:
+        settle_content(cells, picked)
+        if export.kind == "label":
+            ratings = each_rating(cells, export, has_one_rater="rater" in recipe.constants)
+        elif export.kind == "score" and cells.get("messages"):
+            cells.setdefault("case", cells.pop("messages"))
+    return [_mapped(export, each, recipe) for each in ratings]
+
+
+def _mapped(export: Export, cells: Row, recipe: Recipe) -> Row:
     label = cells.get("label")
     for name, mapping in recipe.values.items():
         column = export.kind if name == "level" else name
@@ -97,6 +122,7 @@ def _row(export: Export, entry: ExportEntry, recipe: Recipe, cells: Row) -> Row:
     if entry.problem:
         raise entry.problem
     kind, parts = export.kind, [_field(entry, key) for key in recipe.id_fields]
+    parts = parts or [entry.number]
     cells["id"] = parts[0] if len(parts) == 1 else _joined(parts)
     # Nothing that the user picks or maps may undo a failure, or make a model's label human.
     fixed = {"error": entry.cells["error"]} if is_error(entry.cells.get("error")) else {}
@@ -107,10 +133,11 @@ def _row(export: Export, entry: ExportEntry, recipe: Recipe, cells: Row) -> Row:
     if kind == "score" and "row_sha256" in cells and is_sha256(fold(cells["row_sha256"])):
         require_sound_seal(cells)
     elif kind == "score":
-        named = {column_name(str(name)): value for name, value in entry.fields.items()}
-        finish_score(cells, export, case_fields(named, recipe.case_fields))
-    elif kind not in cells:
+        finish_score(cells, export, _case_fields(entry, recipe))
+    elif kind == "label" and kind not in cells:
         raise _lacking(kind, entry)
+    elif kind == "case":
+        _require_content(cells, entry)
     row = {
         name: value.strip() if isinstance(value, str) and name != "text" else value
         for name in (*known_columns(kind), "text", "messages")
@@ -121,6 +148,24 @@ def _row(export: Export, entry: ExportEntry, recipe: Recipe, cells: Row) -> Row:
         if name != kind and name not in row:
             raise _lacking(name, entry)
     row = dict.fromkeys(required) | row
+    if kind != "score" and ("text" in row or "messages" in row):
+        row |= {n: value for n, value in _case_fields(entry, recipe).items() if n not in row}
+    _require_valid(kind, row)
+    if email := cells.get("rater_email"):
+        export.emails[rater_name(row.get("rater"))] = rater_name(email)
+    return row
+
+
+def _require_content(cells: Row, entry: ExportEntry) -> None:
+    if is_unset(cells.get("text")) == is_unset(cells.get("messages")):
+        fix = f"{CONTENT_ADVICE} If the row is empty, fill it in or delete it."
+        raise GateError(
+            "A case needs either `text` or `messages`, and not both.",
+            f"{fix} Its fields are {quote_all(entry.fields, 25)}.",
+        )
+
+
+def _require_valid(kind: str, row: Row) -> None:
     try:
         if "locale" in row:
             checked_locale(row["locale"])
@@ -128,9 +173,6 @@ def _row(export: Export, entry: ExportEntry, recipe: Recipe, cells: Row) -> Row:
         raise GateError(error.message, "Map it with `--map locale:OLD=pt-BR`.") from None
     if not validator(kind)(row):
         raise GateError(violations(kind, row)[0].message, "Pick another field with `--column`.")
-    if email := cells.get("rater_email"):
-        export.emails[rater_name(row.get("rater"))] = rater_name(email)
-    return row
 
 
 def _joined(parts: Sequence[Any]) -> str:
@@ -157,13 +199,14 @@ def same_model(recorded: str, name: str) -> bool:
 
 
 def _field(entry: ExportEntry, key: str) -> Any:
-    if key in entry.fields:
-        return entry.fields[key]
-    found = look_up(entry.fields, key) or look_up(entry.fields, column_name(key))
-    if found is None:
-        fix = f"Its fields are {quote_all(entry.fields, 25)}; a dot reaches inside one."
-        raise GateError(f"An entry has no field {quote(key)}.", fix)
-    return found[1]
+    return field_of(entry.fields, key)
+
+
+def _case_fields(entry: ExportEntry, recipe: Recipe) -> Row:
+    if not recipe.case_fields:
+        return {}
+    named = {column_name(str(name)): value for name, value in entry.fields.items()}
+    return case_fields(named, recipe.case_fields)
 
 
 def _lacking(name: str, entry: ExportEntry) -> GateError:
@@ -172,6 +215,7 @@ def _lacking(name: str, entry: ExportEntry) -> GateError:
     )
     if name == "label":
         fix = "Pass `--column label=FIELD`, `--dimension-column` or `--rater-column`."
+        fix += " For a table with no labels, pass `--as cases`."
     return GateError(
         f"An entry has no {quote(name)}.", f"{fix} Its fields are {quote_all(entry.fields, 25)}."
     )

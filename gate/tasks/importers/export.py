@@ -13,14 +13,14 @@ from gate.project.formats.rows import Row
 from gate.project.formats.text import clean
 from gate.support.display import count
 
-RatingKind = Literal["label", "score"]
+RowKind = Literal["label", "score", "case"]
 # Several graders that vote are one judge, with a name such as `panel(a + b + c)`.
 PANEL = "panel("
 
 
 @dataclass
 class ExportEntry:
-    """One label or score of an export."""
+    """One label, score or case of an export."""
 
     # The values whose place the format fixes, under our column names. `rubric`, `params` and `case`
     # are not hashed yet. `grader_options` holds the tool's other options that change the question.
@@ -30,11 +30,12 @@ class ExportEntry:
     line: int | None = None
     # Raised only if the entry is imported, so that one which is left out does no harm.
     problem: GateError | None = None
+    number: int | None = None  # its row of a table, from 1
 
 
 @dataclass
 class Export:
-    kind: RatingKind
+    kind: RowKind
     entries: list[ExportEntry] = field(default_factory=list)
     # What the file holds that becomes no row, counted by the reason.
     left_out: Counter[str] = field(default_factory=Counter)

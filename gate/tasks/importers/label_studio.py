@@ -37,7 +37,9 @@ def read(
         for name in names:
             cell = row[column_name(name)]
             # A single choice is plain text in CSV, and anything else JSON.
-            answer = parse_json(cell.encode(), path, line) if cell.startswith(("[", "{")) else cell
+            answer = (
+                parse_json(cell.encode(), path, line or 1) if cell.startswith(("[", "{")) else cell
+            )
             cells = {"dimension": name, "rater": row["annotator"], "origin": "human"}
             export.entries.append(_entry(cells | {"label": answer}, row, line))
     return export
@@ -95,7 +97,7 @@ def _ratings(task: Any, left_out: Counter[str]) -> Iterator[Row]:
             }
 
 
-def _entry(cells: Row, fields: Row, line: int) -> ExportEntry:
+def _entry(cells: Row, fields: Row, line: int | None) -> ExportEntry:
     try:
         return ExportEntry(cells | {"label": _label(cells["label"])}, fields, line)
     except GateError as error:

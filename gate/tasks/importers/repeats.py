@@ -17,7 +17,7 @@ def is_new(
     ordinary_runs: int | None,
 ) -> bool:
     """Where `ordinary_runs` is given, an item's further scores are named as `score` names them."""
-    item = (identifier(row["id"]), fold(row["dimension"]), locale_tag(row.get("locale")))
+    item = (identifier(row["id"]), fold(row.get("dimension")), locale_tag(row.get("locale")))
     is_waiting = export.kind == "label" and row["label"] is None
     if is_waiting:
         for name in ("rater", "origin"):
@@ -25,6 +25,14 @@ def is_new(
     who = row.get("rater" if export.kind == "label" else "model")
     twins = seen[(*item, identifier(who), identifier(row.get("run")), str(is_waiting))]
     twins.append(row)
+    if export.kind == "case" and len(twins) > 1:
+        if row != twins[0]:
+            raise GateError(
+                f"{quote(row['id'])} is the id of two different cases.",
+                "Give `--id` for each field that names a case, or `--number-rows` in its place.",
+            )
+        export.left_out["the same case again"] += 1
+        return False
     if repeats and export.kind == "score" and "run" not in row:
         further = len(twins) - ordinary_runs if ordinary_runs else 0
         row["run"] = repeat_name(further + 1) if further > 0 else len(twins)

@@ -9,7 +9,7 @@ from gate.project.config import Config
 from gate.project.formats.rows import Row
 from gate.project.hashes import digests
 from gate.project.names import rater_name
-from gate.project.records.store import Writer, put_labels, put_scores
+from gate.project.records.store import Writer, put_cases, put_labels, put_scores
 from gate.tasks.importers.export import Export
 
 
@@ -27,6 +27,8 @@ def store(
     by_files: dict[tuple[str, ...], list[Row]] = defaultdict(list)
     if output:
         by_files[posixpath.relpath(writer.tree.relative(output), writer.folder or "."),] = rows
+    elif config and export.kind == "case":
+        by_files[config.cases] = rows
     elif config:
         for row in rows:
             files = config.files("dimension" if row["dimension"] in config.dimensions else "guard")
@@ -34,6 +36,8 @@ def store(
     for patterns, group in by_files.items():
         if export.kind == "score":
             put_scores(writer, patterns, group)
+        elif export.kind == "case":
+            put_cases(writer, patterns, group, name=name, replace=replace)
         else:
             known = (e.row for file in writer.existing(patterns, "label") for e in file.entries)
             _give_each_rater_one_name(group, export.emails, list(known))

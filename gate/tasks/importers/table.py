@@ -1,44 +1,114 @@
 """Any table: long, or wide with a column for each dimension or rater."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
-from gate.errors import refuse
+from gate.errors import GateError, refuse
+from gate.project.formats.json_text import parse_json
 from gate.project.formats.rows import Row, read_rows
-from gate.project.formats.table import column_name, find_layout, table_rows
+from gate.project.formats.table import Layout, column_name, find_layout, table_rows
 from gate.project.formats.text import clean
 from gate.project.schema import known_columns
-from gate.tasks.importers.export import Export, ExportEntry, RatingKind
+from gate.support.display import quote_all
+from gate.tasks.importers.content import CONTENT_ADVICE, TURN_COLUMNS
+from gate.tasks.importers.export import Export, ExportEntry, RowKind, is_unset
+from gate.tasks.importers.fields import ABSENT, find, no_field
+from gate.tasks.importers.json_rows import rows_inside
+
+Rows = Iterable[tuple[int | None, Row]]
 
 
 def rows_of(
-    data: bytes, path: str, required: Sequence[str], sheet: str | None = None
-) -> Iterator[tuple[int, Row]]:
+    data: bytes,
+    path: str,
+    required: Sequence[str],
+    sheet: str | None = None,
+    rows_at: str | None = None,
+) -> Rows:
     if path.lower().endswith((".jsonl", ".ndjson", ".json")):
-        rows = read_rows(data, path, None, refuse)
+        rows = _json_rows(data, path, rows_at)
         return ((n, row | {column_name(key): row[key] for key in row}) for n, row in rows)
     if path.lower().endswith((".xlsx", ".xlsm")):
         from gate.project.formats.workbook import sheet_as_csv
 
         data = sheet_as_csv(data, path, sheet)
     data = clean(data, path)
-    fix = "Give `--id` and the other options the names in the table's own header."
-    layout = find_layout(data, path, dict.fromkeys(map(column_name, required)), fix)
-    return table_rows(data, path, layout, refuse)
+    return table_rows(data, path, _layout(data, path, required), refuse)
+
+
+def _json_rows(data: bytes, path: str, rows_at: str | None) -> Rows:
+    if path.lower().endswith(".json") and (text := clean(data, path)).lstrip().startswith(b"{"):
+        first, _, rest = text.strip().partition(b"\n")
+        if first.rstrip().endswith(b"}") and rest.lstrip().startswith(b"{"):
+            message = "The file has a row on each line, and its name says one JSON document."
+            raise GateError(message, "Name it `.jsonl`.", path, 1)
+        return ((None, row) for row in rows_inside(parse_json(text, path), rows_at, path))
+    if rows_at:
+        raise GateError("The file is a list of rows already.", "Leave out `--rows`.", path, 1)
+    return read_rows(data, path, None, refuse)
+
+
+def _layout(data: bytes, path: str, required: Sequence[str]) -> Layout:
+    """A dotted name is a column, or a path into a cell. With no name, a usual column will do."""
+    names = list(dict.fromkeys(map(column_name, required)))
+    plain = [name for name in names if "." not in name]
+    heads = [name.partition(".")[0] for name in names]
+    usual = [["text"], ["messages"], ["label"], ["score"]]
+    for columns in [names, heads, plain] if names else usual:
+        with suppress(GateError):
+            if columns:
+                return find_layout(data, path, dict.fromkeys(columns))
+    fix = "Give the options the names in the table's own header."
+    if "id" in names:
+        fix += " If it has no ids, pass `--number-rows` in place of `--id`."
+    return find_layout(data, path, names or ["text"], fix if names else CONTENT_ADVICE)
 
 
 def read(
-    rows: Iterator[tuple[int, Row]],
-    kind: RatingKind,
+    rows: Rows,
+    path: str,
+    kind: RowKind,
     dimension_columns: Sequence[str],
     rater_columns: Sequence[str],
 ) -> Export:
     export = Export(kind, no_model="The row names no `model`.")
-    known = [name for name in known_columns(kind) if name != "id"]
-    known += ["text", "messages"] if kind == "label" else []
+    known = [name for name in _found_by_name(kind) if name != "id"]
     spread = [("dimension", name) for name in dimension_columns]
     spread += [("rater", name) for name in rater_columns]
-    for line, row in rows:
+    # JSON may leave out a rater who did not rate. A name that no row has is a slip.
+    unseen = dict.fromkeys(name for _, name in spread)
+    for number, (line, row) in enumerate(rows, 1):
         cells = {name: row[name] for name in known if name in row}
-        wide = [{role: name, kind: row.get(column_name(name))} for role, name in spread]
-        export.entries += [ExportEntry(cells | part, row, line) for part in wide or [{}]]
+        wide: list[Row] = []
+        for role, name in spread:
+            if (value := find(row, name)) is not ABSENT:
+                unseen.pop(name, None)
+            wide.append({role: name, kind: None if value is ABSENT else value})
+        export.entries += [
+            ExportEntry(cells | part, row, line, number=number) for part in wide or [{}]
+        ]
+    if unseen and export.entries:
+        error = no_field(export.entries[0].fields, next(iter(unseen)))
+        raise GateError(error.message, error.fix, path, export.entries[0].line)
     return export
+
+
+def unused_columns(export: Export, named: Iterable[str], picked: Iterable[str]) -> Iterator[str]:
+    """A note on the filled columns that no row took, since one may be half of the case."""
+    if export.kind == "score":
+        return
+    overruled = {"text", *TURN_COLUMNS} if {"text", "messages", "user"} & {*picked} else set()
+    used = set(_found_by_name(export.kind)) - overruled
+    for name in map(column_name, named):
+        used |= {name, name.partition(".")[0]}
+    filled = {n: None for e in export.entries for n, cell in e.fields.items() if not is_unset(cell)}
+    if unused := [name for name in dict.fromkeys(map(column_name, filled)) if name not in used]:
+        yield (
+            f"Not imported: {quote_all(unused, 25)}. If the judge must read one, import again "
+            "with `--column user=FIELD --column assistant=FIELD`, or with its name in the "
+            "config's `case_fields`."
+        )
+
+
+def _found_by_name(kind: RowKind) -> list[str]:
+    return known_columns(kind) + (["text", "messages"] if kind == "label" else [])

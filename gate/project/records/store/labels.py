@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from gate.errors import GateError
 from gate.project.config.scale import level_key
-from gate.project.formats.row_file import RowFile, StoredRow
+from gate.project.formats.row_file import RowFile, StoredRow, same_cell
 from gate.project.formats.rows import Row
 from gate.project.names import fold, identifier, is_blank, locale_tag, rater_name
 from gate.project.records.store.writer import Writer
@@ -51,7 +51,14 @@ def _home(writer: Writer, patterns: Sequence[str], name: str) -> RowFile:
 
 def _update(file: RowFile, entry: StoredRow, new: Row, *, replace: bool) -> None:
     old = entry.row
-    same = [name for name in new if name in old and level_key(old[name]) == level_key(new[name])]
+    for column, other in (("text", "messages"), ("messages", "text")):
+        if column in new and old.get(other):
+            new = {other: None} | new
+    same = [
+        name
+        for name, value in new.items()
+        if name in old and (level_key(old[name]) == level_key(value) or same_cell(old[name], value))
+    ]
     differing = [
         name for name in new if name not in (*_KEY_COLUMNS, *same) and not is_blank(old.get(name))
     ]
