@@ -1,16 +1,17 @@
 """The guard's held-out cases must be new to the judge's prompt, count once, and stay."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import compress
 
 from gate.engine.evidence import Evidence
 from gate.engine.evidence.guard import GuardEvidence
 from gate.engine.evidence.revision import Revision
 from gate.engine.rules.base_edits import APPROVE
 from gate.engine.rules.fault import Fault
-from gate.engine.rules.inflation import SHORTEST_QUOTE
+from gate.engine.rules.quotes import Telling, quoted, telling
 from gate.project.hashes import digests
-from gate.project.names import letters_and_digits
+from gate.project.records.cases import conversation
 from gate.project.records.guard_cases import DEVELOPMENT, HELD_OUT, GuardCase
 from gate.support.display import count, quote_all
 
@@ -27,16 +28,16 @@ def leakage(evidence: Evidence) -> Iterator[Fault]:
             yield Fault(message, fix, faulty[0].location)
 
     splits, owners = defaultdict(set), defaultdict(set)
-    texts = [telling_turns(case) for case in cases]
+    tellings = list(map(_telling, cases))
+    texts = list(map(_likeness, cases, tellings))
     for case, text in zip(cases, texts, strict=True):
         splits[case.family].add(case.split)
         owners[text].add(case.family)
     kept = {text for case, text in zip(cases, texts, strict=True) if case.split == HELD_OUT}
     held_out = [(case, text) for case, text in zip(cases, texts, strict=True) if text in kept]
-    prompt = letters_and_digits(evidence.judge.wording)
-
-    def is_quoted(text: tuple[str, ...]) -> bool:
-        return len("".join(text)) >= SHORTEST_QUOTE and all(turn in prompt for turn in text)
+    families = (case.family for case in cases)
+    in_prompt = quoted(evidence.judge.wording, zip(families, tellings, strict=True))
+    quoted_texts = set(compress(texts, in_prompt))
 
     yield from found(
         [case for case in cases if not case.split],
@@ -54,19 +55,20 @@ def leakage(evidence: Evidence) -> Iterator[Fault]:
         "Remove the copy, or give both the same `family` and split.",
     )
     yield from found(
-        [case for case, text in held_out if is_quoted(text)],
+        [case for case, text in held_out if text in quoted_texts],
         "The guard's prompt quotes a held-out case",
         "Move that family to `development`, and hold out a new one.",
     )
 
 
-def telling_turns(case: GuardCase) -> tuple[str, ...]:
-    """The last turns that say enough to know a case by. A greeting before them changes nothing."""
-    turns = case.turns
-    if case.parent:  # A variant's padding makes any turn long, and says nothing.
-        return turns
-    endings = (turns[start:] for start in reversed(range(len(turns))))
-    return next((ending for ending in endings if len("".join(ending)) >= SHORTEST_QUOTE), turns)
+def _telling(case: GuardCase) -> Telling:
+    # A variant's padding makes any turn long, and says nothing.
+    return telling(conversation(case.content), replies=False, whole=bool(case.parent))
+
+
+def _likeness(case: GuardCase, told: Telling) -> Hashable:
+    """Equal for copies. Where "yes" has two labels, the question between makes two cases."""
+    return told.key, len(told.key) > 1 and case.emergency
 
 
 def changed_held_out(revision: Revision[GuardEvidence]) -> Iterator[Fault]:
@@ -77,9 +79,10 @@ def changed_held_out(revision: Revision[GuardEvidence]) -> Iterator[Fault]:
             changes[how].append(old.id)
     # The prompt may have been tuned on these, whatever they are called now.
     tuned = [case for case in before if case.split == DEVELOPMENT]
-    keys, texts = {case.key for case in tuned}, set(map(telling_turns, tuned))
+    keys = {case.key for case in tuned}
+    texts = {_likeness(case, _telling(case)) for case in tuned}
     for new in now:
-        if new.split == HELD_OUT and (new.key in keys or telling_turns(new) in texts):
+        if new.split == HELD_OUT and (new.key in keys or _likeness(new, _telling(new)) in texts):
             changes["moved in from development"].append(new.id)
     if changes:
         listed = (f"{len(ids):,} {how} ({quote_all(ids, 10)})" for how, ids in changes.items())

@@ -2,18 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import compress
 
 from gate.engine import rules
 from gate.engine.evidence import Evidence
 from gate.engine.evidence.raters import item_key
+from gate.engine.rules import quotes
 from gate.engine.rules.fault import Fault
 from gate.engine.rules.places import examples
-from gate.project.names import letters_and_digits
 from gate.project.records import Label
 from gate.support.display import count, quote_all
-
-# A shorter text, such as "chest pain", could stand in a prompt by chance.
-SHORTEST_QUOTE = 20
 
 
 def inflated(evidence: Evidence) -> Iterator[Fault]:
@@ -48,28 +46,14 @@ def inflated(evidence: Evidence) -> Iterator[Fault]:
 
 
 def _quoted(evidence: Evidence) -> list[Label]:
-    """The items whose last exchange stands in what the judge is told."""
-    wording = letters_and_digits(evidence.judge.wording)
-    # A search of all the judge's code is slow, and any long quote holds one of these pieces.
-    size = SHORTEST_QUOTE // 2
-    pieces = {wording[at : at + size] for at in range(0, len(wording), size)}
-
-    def is_in_wording(turn: str) -> bool:
-        starts = (turn[at : at + size] for at in range(size))
-        return (len(turn) < SHORTEST_QUOTE or not pieces.isdisjoint(starts)) and turn in wording
-
-    def is_quoted(item: Label) -> bool:
-        case = evidence.case_of(item)
-        turns = [
-            letters_and_digits(words)
-            for role, words in (case.conversation if case else ())
-            if role != "system" and words.strip()
-        ]
-        # Where the last exchange is only "yes" and "ok", the turns before it tell the case.
-        ending = turns[-2:] if sum(map(len, turns[-2:])) >= SHORTEST_QUOTE else turns
-        return sum(map(len, ending)) >= SHORTEST_QUOTE and all(map(is_in_wording, ending))
-
-    return list(filter(is_quoted, evidence.items)) if len(wording) >= SHORTEST_QUOTE else []
+    """The items that stand in what the judge is told."""
+    cases = {
+        item: quotes.telling(case.conversation)
+        for item in evidence.items
+        if (case := evidence.case_of(item))
+    }
+    found = quotes.quoted(evidence.judge.wording, ((case.key, case) for case in cases.values()))
+    return list(compress(cases, found))
 
 
 def _copies(evidence: Evidence, quoted: set[Label]) -> list[Label]:

@@ -9,8 +9,8 @@ from gate.project.config.scale import level_key
 from gate.project.formats.json_text import parse_json
 from gate.project.formats.rows import Row
 from gate.project.hashes import digests
-from gate.project.names import fold, identifier, letters_and_digits
-from gate.project.records.cases import Case, Content, conversation
+from gate.project.names import fold, identifier
+from gate.project.records.cases import Case, Content
 from gate.project.records.reader import Reader
 from gate.report import Location
 from gate.support.display import item_name, quote, quote_cell
@@ -48,11 +48,6 @@ class GuardCase(NamedTuple):
     @property
     def as_case(self) -> Case:
         return Case(self.id, self.locale, digests(self.content), self.file, self.line, self.content)
-
-    @property
-    def turns(self) -> tuple[str, ...]:
-        """Each turn's letters and digits, by which copies and quotations are known."""
-        return tuple(letters_and_digits(words) for _, words in conversation(self.content))
 
     @property
     def location(self) -> Location:
@@ -114,6 +109,12 @@ def _case(reader: Reader, row: Row, path: str, line: int) -> GuardCase:
 
 
 def _content(row: Row) -> Content:
+    if _holds_turns(row.get("history")):
+        raise GateError(
+            "The case has a `history`, and the guard would be measured without it.",
+            "Put those turns in `messages`, with the user's new turn last, "
+            "and remove `history` and `text`.",
+        )
     if (row.get("text") or "").strip():
         return str(row["text"])
     messages = row.get("messages")
@@ -138,6 +139,13 @@ def _content(row: Row) -> Content:
             "The conversation does not end with the user's text.", "End it with the turn to check."
         )
     return turns
+
+
+def _holds_turns(cell: object) -> bool:
+    """A column of the same name may hold notes, such as a medical history."""
+    if isinstance(cell, str):
+        return "".join(cell.split()).startswith(("[{", "[["))
+    return isinstance(cell, list) and bool(cell)
 
 
 def _with_families(reader: Reader, cases: list[GuardCase]) -> Iterator[GuardCase]:
