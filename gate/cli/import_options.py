@@ -30,7 +30,7 @@ def set_columns(texts: Sequence[str]) -> dict[str, str]:
 
 
 def pairs(option: str, texts: Sequence[str], names: Collection[str] = ()) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for text in texts:
         name, _, value = text.partition("=")
         if not value or (names and name not in names):
