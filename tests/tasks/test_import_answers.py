@@ -93,11 +93,11 @@ def test_a_date_that_a_spreadsheet_rewrote_hides_no_correction(clinic):
 
 def test_a_deleted_row_comes_back_and_is_named(clinic):
     file = download(clinic, risk=("low", 1), tone=("low", 2))
-    clinic.take(file)
+    assert "put it back" not in clinic.take(file).output
     lines = clinic.text(LABELS).splitlines(True)
     clinic.put(LABELS, "".join(line for line in lines if ",risk," not in line))
     said = clinic.take(file).output
-    assert ("before: `secret-low-0` on `risk`" in said, "deleted row" in said) == (True, True)
+    assert ("before: `secret-low-0` on `risk`" in said, "put it back" in said) == (True, True)
     assert held(clinic) == {"risk": "low", "tone": "low"}
 
 
@@ -144,3 +144,40 @@ def test_a_workbook_dates_from_between_its_making_and_its_saving(label, last, ne
     left = merge.ratings([Offer(new, new.value, "", None)], replace=False)
     assert [why for _, why in left] == ([outcome] if outcome else [])
     assert merge.rating == (label if outcome else new.value)
+
+
+@pytest.mark.parametrize("is_alone", [True, False])
+def test_replace_settles_an_answer_to_a_retired_case(tmp_path, is_alone):
+    clinic = Clinic(tmp_path / "repo").set_up(3)
+    file = clinic.answers("a", rate=lambda n: "high" if n == 0 else not is_alone and "low")
+    assert clinic.cli("retire", "secret-low-0").exit_code == 0
+    result = clinic.take(file)
+    assert result.exit_code != 0
+    for words in ("`high` on `risk`", file.name, "retired", "--replace"):
+        assert words in result.output
+    result = clinic.take(file, "--replace")
+    assert (result.exit_code, "`high` on `risk`" in result.output) == (0, True)
+
+
+def test_rulings_and_empty_rows_are_counted_and_conflicts_capped(tmp_path):
+    clinic = Clinic(tmp_path / "repo").set_up(23, ("risk", "tone"))
+    said = clinic.take(clinic.answers("a", "--dimension", "risk", rate=lambda n: "low")).output
+    assert "Also added 23 rows with an empty label" in said
+    assert "Also added" not in clinic.take(clinic.answers("b", rate=lambda n: "high")).output
+    assert (
+        "Imported 23 new rulings" in clinic.take(clinic.answers("consensus", "--disputes")).output
+    )
+    late = clinic.answers("c", "--dimension", "risk", rate=lambda n: "low")
+    clinic.take(late)
+    late.write_text(late.read_text().replace('"low"', '"mid"'))
+    said = clinic.take(late).output
+    assert (said.count("in the labels"), "And 3 more." in said) == (20, True)
+
+
+@pytest.mark.parametrize(("second", "rating"), [(0, "low"), (1, "mid")])
+def test_only_saves_within_one_second_have_no_order(second, rating):
+    merge = Merge({"label": "low", "last_sent": Sent("low", day(1), day(2)).cell})
+    offer = Offer(Sent("mid", day(1), f"2026-01-02T00:00:0{second}.000Z"), "mid", "", None)
+    assert merge.is_tied_with(offer) == (second == 0)
+    merge.ratings([offer], replace=False)
+    assert merge.rating == rating

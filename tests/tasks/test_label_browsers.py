@@ -85,7 +85,6 @@ def test_rating_reopening_downloading_and_loading(clinic, tmp_path, server, star
         file.read_bytes() if request.path == "/page" else frame.format(**PHONE).encode(),
         headers={"Content-Type": "text/html"},
     )
-    saved = tmp_path / "answers-a.json"
 
     def reopen():
         browser.get("about:blank")
@@ -114,7 +113,7 @@ def test_rating_reopening_downloading_and_loading(clinic, tmp_path, server, star
         reopen()
         assert has_done(2)
         click("#download")
-        until(lambda: saved.exists() and saved.stat().st_size)
+        (saved,) = until(lambda: [f for f in tmp_path.glob("answers-a-*.json") if f.stat().st_size])
         click("#remove")
         click("#remove-yes")
         reopen()

@@ -164,7 +164,7 @@ def test_correcting_a_case_does_not_rate_the_next(clinic, open_file):
     page = open_file(clinic.label("a"))
     for key in ("1", "1", "ArrowLeft", "3", "3"):
         page.keyboard.press(key)
-    assert page.inner_text("#status").startswith("Case 1, tone")
+    assert page.inner_text("#status").startswith("Last answer: case 1, tone")
 
 
 def test_typing_ten_does_not_record_one(clinic, open_file):
@@ -197,3 +197,22 @@ def test_a_page_that_is_made_again_keeps_the_progress(clinic, open_file):
     page = open_file(clinic.label("a", "--limit", "5"))
     rate(page, 3)
     assert open_file(clinic.label("a"), page.context).inner_text("#progress") == "3 of 9 done"
+
+
+def test_a_small_phone_from_start_to_two_downloads(clinic, open_file):
+    page = open_file(clinic.set_up(2).label("a"))
+    page.set_viewport_size({"width": 320, "height": 568})
+    page.click("#start")
+    for _ in range(2):
+        buttons = page.locator(".choices").bounding_box()
+        assert buttons["y"] + buttons["height"] <= page.locator("footer").bounding_box()["y"]
+        rate(page, 1)
+    names = set()
+    for level in (0, 1):
+        assert "Download your answers" in page.inner_text("#finished")
+        with page.expect_download() as download:
+            page.click("#download")
+        names.add(download.value.suggested_filename)
+        assert "and downloaded" in page.inner_text("#finished")
+        rate(page, 1, lambda n, level=level: level)
+    assert len(names) == 2

@@ -67,7 +67,7 @@ json.dump(file, open({answers!r}, "w"))
 
 
 def with_the_raters_part(script, rater):
-    step = labelled_by_a_stand_in(f"../{rater}.html", f"../answers-{rater}.json")
+    step = labelled_by_a_stand_in(f"../{rater}.html", f"../answers-{rater}-2026-01-01-120000.json")
     return script.replace(
         "calibration-gate import answers", f"{step}calibration-gate import answers"
     )

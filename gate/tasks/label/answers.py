@@ -17,7 +17,7 @@ from gate.project.records.sent import UNKNOWN, Sent
 from gate.project.records.store import put_labels, writing
 from gate.project.source.worktree import read_outside
 from gate.report import Location
-from gate.support.display import item_name, quote, quote_all, quote_cell
+from gate.support.display import item_name, quote, quote_all, quote_cell, some
 from gate.tasks.label.corpus import Corpus, Key, code_of, hash_read, item_part, require_role
 from gate.tasks.label.merge import CANNOT_TELL, NOTHING, Merge, Offer, note_hash
 from gate.tasks.label.precedence import Outcome
@@ -32,6 +32,8 @@ class Intake:
     """What became of the imported answers."""
 
     added: int = 0
+    added_rulings: int = 0
+    empty_rows: int = 0
     returned: list[str] = field(default_factory=list)  # added, though later ones had come
     changed: list[str] = field(default_factory=list)
     cannot_tell: list[str] = field(default_factory=list)
@@ -40,24 +42,26 @@ class Intake:
     unrated_notes: list[str] = field(default_factory=list)
     conflicts: list[str] = field(default_factory=list)
     outdated: list[str] = field(default_factory=list)
-    unknown: int = 0
+    unknown: list[str] = field(default_factory=list)  # to retired or vanished cases
+    drops_unknown: bool = False
     files: list[str] = field(default_factory=list)
 
     @property
     def is_complete(self) -> bool:
-        return not (self.conflicts or self.outdated or self.unknown)
+        return not (self.conflicts or self.outdated or (self.unknown and not self.drops_unknown))
 
 
 @dataclass
 class _Offers:
     rater: str
+    are_rulings: bool
     ratings: list[Offer] = field(default_factory=list)
     notes: list[Offer] = field(default_factory=list)
 
 
 def import_answers(config_path: Path, files: Sequence[Path], *, replace: bool = False) -> Intake:
     tree, config = open_config(config_path)
-    returned, intake = list(map(_read, files)), Intake()
+    returned, intake = list(map(_read, files)), Intake(drops_unknown=replace)
     with writing(tree, config.folder, config) as writer:
         corpus = Corpus(tree, config)
         stored = {
@@ -88,14 +92,15 @@ def import_answers(config_path: Path, files: Sequence[Path], *, replace: bool = 
         begun = {name for name, _ in rated if corpus.is_new(name)}
         if fresh:  # Their empty rows begin the other new dimensions.
             begun = set(filter(corpus.is_new, config.dimensions))
-        rows += [
+        empty = [
             _item(name, key)
             for key in sorted(corpus.items)
             for name in config.dimensions
             if (key in fresh or (name in begun and corpus.listed.get(key)))
             and (name, key) not in rated
         ]
-        put_labels(writer, config.labels, rows, name="labels", replace=True)
+        intake.empty_rows = len(empty)
+        put_labels(writer, config.labels, rows + empty, name="labels", replace=True)
     intake.files = writer.changed
     return intake
 
@@ -121,19 +126,29 @@ def _collect(
 ) -> None:
     require_role(corpus.config, file.rater, rules=file.rulings)
     keys = {item_part(code_of(key, case, file.rater)): key for key, case in corpus.items.items()}
-    if file.answers and not any(item_part(answer.code) in keys for answer in file.answers):
-        fix = "Check that it was made for this project, and that the cases kept their ids."
-        raise GateError("No answer in the file is to a case of this config.", fix, file.path)
     answers = [answer for answer in file.answers if answer.value != NOT_ASKED]
+    unknown = [
+        _describe(answer, file)
+        for answer in answers
+        if item_part(answer.code) not in keys and (answer.value != "" or answer.note)
+    ]
+    is_foreign = file.answers and not any(item_part(a.code) in keys for a in file.answers)
+    if is_foreign and not intake.drops_unknown:
+        held = f": {some(unknown[:3], len(unknown))}" if unknown else ""
+        fix = (
+            "If its cases were retired, pass `--replace` to leave these answers out. Otherwise "
+            "check that it was made for this project, and that the cases kept their ids."
+        )
+        raise GateError(f"No answer in the file is to a case of this config{held}.", fix, file.path)
+    intake.unknown += unknown
     # A copied sheet leaves empty cells beside the filled ones, and those say nothing.
     rated = {(a.code, a.dimension) for a in answers if a.value != ""}
     noted = {(a.code, a.dimension) for a in answers if a.note}
-    rater, unknown = rater_name(file.rater), set()
+    rater = rater_name(file.rater)
     for answer in answers:
         key, place = keys.get(item_part(answer.code)), (answer.code, answer.dimension)
         is_empty = answer.value == "" and not answer.note
         if key is None:
-            unknown |= set() if is_empty else {answer.code}
             continue
         if is_empty and answer.dimension not in corpus.config.dimensions:
             continue
@@ -145,7 +160,7 @@ def _collect(
                     intake.outdated.append(item_name(*key))
                 continue
             label = _label(corpus.config, name, answer.value, at)
-            offered = offers.setdefault((name, key, rater), _Offers(file.rater))
+            offered = offers.setdefault((name, key, rater), _Offers(file.rater, file.rulings))
             if answer.value != "" or (answer.dimension and place not in rated):
                 value = CANNOT_TELL if label is None else label or NOTHING
                 sent = _sent(value, answer.time, file)
@@ -154,7 +169,14 @@ def _collect(
             if answer.note or (answer.note is not None and is_deleted):
                 sent = _sent(note_hash(answer.note), answer.note_time, file)
                 offered.notes.append(Offer(sent, one_line(answer.note), read, at))
-    intake.unknown += len(unknown)
+
+
+def _describe(answer: Answer, file: Returned) -> str:
+    """A code is a hash, so it cannot give the id of a case that is gone."""
+    given = "a note" if answer.value == "" else quote(answer.value or CANNOT_TELL)
+    on = f" on {quote(answer.dimension)}" if answer.dimension else ""
+    where = quote(Location(file.path, answer.line))
+    return f"{given}{on} by {quote(file.rater)} in {where} (code {quote(answer.code)})"
 
 
 def _is_dealt_with(answer: Answer, row: Row, case: Case) -> bool:
@@ -208,7 +230,9 @@ def _settle(
     _merge_in(merge, offered, who, intake, replace=replace)
     if merge.rating == CANNOT_TELL and any(o.sent.says(CANNOT_TELL) for o in offered.ratings):
         intake.cannot_tell.append(who)
-    if rating == NOTHING:
+    if rating == NOTHING and offered.are_rulings:
+        intake.added_rulings += bool(merge.cell("label"))
+    elif rating == NOTHING:
         intake.added += bool(merge.cell("label"))
     elif rating != merge.rating:
         intake.changed.append(f"{who}, from {quote(rating)} to {quote(merge.rating)}")
@@ -229,6 +253,7 @@ def _merge_in(merge: Merge, offered: _Offers, who: str, intake: Intake, *, repla
                 f"{who} is {quote(merge.rating)} in the labels, "
                 f"and {quote(offer.sent.value)} in {quote(offer.at)}"
                 + (" (the row's `labelled_at` is no ISO time)" if merge.has_unreadable_time else "")
+                + (" (both were saved in the same second)" if merge.is_tied_with(offer) else "")
             )
         else:
             (intake.corrected if outcome is Outcome.CORRECTED else intake.superseded).append(who)

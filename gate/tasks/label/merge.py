@@ -77,6 +77,13 @@ class Merge:
         last = self._last("last_sent", self.rating)
         return bool(last and last.latest == UNKNOWN and not self.cell("last_sent"))
 
+    def is_tied_with(self, offer: Offer) -> bool:
+        """A workbook records its saving to the second, so two saves in one have no order."""
+        new, last = offer.sent, self._last("last_sent", self.rating)
+        if not last or new.value == NOTHING:  # An emptied cell is a conflict at any time.
+            return False
+        return _is_one_workbook(new, last) and new.latest == last.latest != UNKNOWN
+
     def _weigh_rating(self, offer: Offer) -> Outcome:
         new, held = offer.sent, self.rating
         last = self._last("last_sent", held)

@@ -88,6 +88,7 @@ function drawAnswers() {
   byId("next").disabled = position === tasks.length - 1;
   byId("first-open").hidden = [-1, position].includes(tasks.findIndex(isOpen));
   byId("finished").hidden = done < tasks.length;
+  byId("finished").textContent = word(hasFreshFile ? "finishedAndDownloaded" : "finished");
   byId("answer-list").replaceChildren(...(isListOpen() ? tasks.map(listEntry) : []));
 }
 

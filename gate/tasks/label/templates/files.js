@@ -6,16 +6,23 @@ function shownAnswer(task) {
   return { ratings: part(ratingOf), notes: part(noteOf) };
 }
 
+// By her own clock, as 2026-01-31-140509, so that a later file does not overwrite an earlier one.
+function timeStamp() {
+  const local = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000);
+  return local.toISOString().slice(0, 19).replace("T", "-").replaceAll(":", "");
+}
+
 function download() {
   readStored();
   const records = tasks
     .map((task) => toRecord(task.code, shownAnswer(task)))
     .filter(({ ratings, notes }) => Object.keys({ ...ratings, ...notes }).length);
   const content = { calibration_gate_answers: 1, rater: data.rater, rulings: data.rulings, answers: records };
-  const file = `${data.rulings ? "rulings" : "answers"}-${data.rater.replace(/[^\p{L}\p{N}]+/gu, "-")}.json`;
+  const file = `${data.rulings ? "rulings" : "answers"}-${data.rater.replace(/[^\p{L}\p{N}]+/gu, "-")}-${timeStamp()}.json`;
   const blob = new Blob([JSON.stringify(content, null, 1)], { type: "application/json" });
   element("a", { href: URL.createObjectURL(blob), download: file }).click();
-  isDownloaded = true;
+  isDownloaded = hasFreshFile = true;
+  drawAnswers();
   say(word("downloaded", { file }));
 }
 

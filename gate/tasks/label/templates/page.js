@@ -13,6 +13,10 @@
 // Wiring the controls, and opening the page.
 
 document.addEventListener("keydown", pressed);
+byId("start").onclick = () => {
+  byId("help").open = false;
+  go(position);
+};
 byId("back").onclick = goBack;
 byId("next").onclick = () => go(position + 1);
 byId("first-open").onclick = () => go(tasks.findIndex(isOpen));
@@ -41,6 +45,7 @@ window.addEventListener("storage", ({ key, newValue }) => {
   if (key === null) answers.clear();
   else if (newValue !== null) readKey(key);
   else if (isHers(key)) answers.delete(key.split(":")[2]);
+  hasFreshFile = false;
   clearTimeout(redraw);
   redraw = setTimeout(drawAnswers);
 });

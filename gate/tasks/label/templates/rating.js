@@ -37,6 +37,9 @@ function go(index, { from = null, key } = {}) {
   show(index);
   byId("position").focus({ preventScroll: true });
   window.scrollTo(0, 0);
+  // On a small screen the page's heading gives way to the case and its buttons.
+  const { bottom } = groupOf(active).querySelector(".choices").getBoundingClientRect();
+  if (bottom > document.querySelector("footer").getBoundingClientRect().top) byId("position").scrollIntoView();
   settle(key);
 }
 

@@ -4,6 +4,8 @@
 const answers = new Map();
 let canStore = true;
 let isDownloaded = true;
+// Whether she has downloaded in this visit, with no change since.
+let hasFreshFile = false;
 
 function withStorage(use) {
   try {
@@ -59,7 +61,7 @@ function update(code, edit) {
   readKey(keyFor(code));
   const result = edit(answerTo(code));
   store(code, JSON.stringify(toRecord(code, answerTo(code))));
-  isDownloaded = false;
+  isDownloaded = hasFreshFile = false;
   return result;
 }
 
