@@ -13,6 +13,7 @@ from gate.cli.common import config_option, say, tally, write_file
 from gate.errors import GateError
 from gate.project.config import open_config
 from gate.project.formats.text import decode
+from gate.project.records.cases import unseen_note
 from gate.project.source.worktree import read_outside
 from gate.support.display import count, quote, quote_all
 from gate.tasks.label.assignment import Assignment, Request, assign
@@ -20,7 +21,9 @@ from gate.tasks.label.page import as_page
 from gate.tasks.label.words import LANGUAGES, language_of
 
 # No guide at all, or the one line that `init` writes.
-_BARE_GUIDE = re.compile(r"(Rate the case for .+\. The (levels, lowest first,|categories) are: [^.\n]+\.)?\s*")
+_BARE_GUIDE = re.compile(
+    r"(Rate the case for .+\. The (levels, lowest first,|categories) are: [^.\n]+\.)?\s*"
+)
 # What a program fills in: {{name}}, {name}, ${name} or {% tag %}.
 _PLACEHOLDER = re.compile(r"\{\{[^{}\n]{1,40}\}\}|\$?\{[A-Za-z_][\w.]{0,40}\}|\{%[^{}\n]{1,40}%\}")
 
@@ -82,6 +85,8 @@ def command(
         write_file(as_workbook(assignment, language), output)
     locales = tally(Counter(sorted(task.locale for task in assignment.tasks)))
     say(f"Wrote {quote(output)} with {count(len(assignment.tasks), 'case')}: {locales}.")
+    if note := unseen_note(assignment.unseen_columns):
+        say(note)
     _warn_of_guides(assignment, [language] if language else LANGUAGES)
     if suffix == ".html":
         say(

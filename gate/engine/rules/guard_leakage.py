@@ -11,8 +11,8 @@ from gate.engine.rules.base_edits import APPROVE
 from gate.engine.rules.fault import Fault
 from gate.engine.rules.quotes import Telling, quoted, telling
 from gate.project.hashes import digests
-from gate.project.records.cases import conversation
 from gate.project.records.guard_cases import DEVELOPMENT, HELD_OUT, GuardCase
+from gate.project.records.turns import conversation
 from gate.support.display import count, quote_all
 
 

@@ -7,16 +7,14 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from gate.errors import GateError
-from gate.project.formats.dotted import value_at
 from gate.project.formats.rows import Row
 from gate.project.formats.table import column_name
 from gate.project.hashes import canonical_json, digests
 from gate.project.names import identifier, is_blank, locale_tag
 from gate.project.records.reader import Reader
+from gate.project.records.turns import Content, conversation
 from gate.report import Location
 from gate.support.display import item_name, quote, quote_all
-
-Content = str | list[dict[str, Any]]
 
 _MOST_FIELDS_TRIED = 6
 
@@ -29,6 +27,7 @@ class Case(NamedTuple):
     line: int
     content: Content
     fields: Mapping[str, Any] = MappingProxyType({})  # its `case_fields`
+    unseen: tuple[str, ...] = ()  # the names of its other columns
 
     @property
     def sha256(self) -> str:
@@ -101,7 +100,8 @@ def read_cases(reader: Reader, paths: Sequence[str], label_paths: Collection[str
             key = (identifier(row["id"]), locale_tag(row.get("locale")))
             fields = case_fields({column_name(n): row[n] for n in row}, wanted) if wanted else {}
             unseen.difference_update(fields)
-            case = Case(*key, case_hashes(content, fields), path, line, content, fields)
+            others = () if holds_labels else unseen_columns(row, wanted)
+            case = Case(*key, case_hashes(content, fields), path, line, content, fields, others)
             _require_same(reader, case, cases.setdefault(key, case))
     for case in cases.values():
         _require_same(reader, case, cases.get((case.id, ""), case))
@@ -112,35 +112,21 @@ def read_cases(reader: Reader, paths: Sequence[str], label_paths: Collection[str
     return cases
 
 
-def conversation(content: Content) -> list[tuple[str, str]]:
-    """Each turn's role and words. A plain text is one turn with no role."""
-    if isinstance(content, str):
-        return [("", content)]
-    return [(turn["role"], _with_tool_calls(turn)) for turn in content]
+def unseen_columns(row: Row, wanted: Collection[str] = ()) -> tuple[str, ...]:
+    """The filled columns of a case that neither a rater nor the judge is shown."""
+    seen = ("id", "locale", "text", "messages", *wanted)
+    return tuple(
+        n for n in row if n not in seen and column_name(n) not in seen and not is_blank(row[n])
+    )
 
 
-def _with_tool_calls(turn: Mapping[str, Any]) -> str:
-    """Calling for help may be a tool call, so whoever reads the case must see it."""
-    calls = turn.get("tool_calls") or turn.get("function_call") or []
-    shown = [
-        f"[tool call] {canonical_json(value_at(call, 'function') or call)}"
-        for call in (calls if isinstance(calls, list) else [calls])
-    ]
-    return "\n".join(filter(None, [turn_text(turn.get("content")), *shown]))
-
-
-def turn_text(content: object) -> str:
-    """A turn's content may be a list of parts. One that is not text is named by its type."""
-    if isinstance(content, list):
-        return "\n".join(map(turn_text, content))
-    if isinstance(content, dict):
-        text = content.get("text")
-        if content.get("type") == "tool_use":
-            return f"[tool call] {canonical_json({k: content.get(k) for k in ('name', 'input')})}"
-        if content.get("type") == "tool_result":
-            return f"[tool result] {turn_text(content.get('content'))}"
-        return text if isinstance(text, str) else f"[{content.get('type', 'attachment')}]"
-    return "" if content is None else str(content)
+def unseen_note(columns: Iterable[str]) -> str | None:
+    if not (names := list(dict.fromkeys(columns))):
+        return None
+    return (
+        f"Neither raters nor the judge will see the cases' {quote_all(names, 25)}. "
+        "If one is part of the case, such as the reply, name it in `case_fields`."
+    )
 
 
 def case_fields(row: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:

@@ -10,8 +10,9 @@ from gate.project.formats.json_text import parse_json
 from gate.project.formats.rows import Row
 from gate.project.hashes import digests
 from gate.project.names import fold, identifier
-from gate.project.records.cases import Case, Content
+from gate.project.records.cases import Case
 from gate.project.records.reader import Reader
+from gate.project.records.turns import Content
 from gate.report import Location
 from gate.support.display import item_name, quote, quote_cell
 

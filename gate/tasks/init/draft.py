@@ -1,6 +1,7 @@
 """What a first config will say, worked out from `init`'s options and the files that they name."""
 
 import os
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,12 @@ from gate.tasks.init.proposal import (
     stated_dimensions,
 )
 
+_USUAL = {
+    "messages": ("conversation", "conversations", "chat", "dialogue", "turns"),
+    "user": ("input", "prompt", "question", "query", "user", "instruction", "message"),
+    "assistant": ("output", "response", "answer", "reply", "assistant", "completion"),
+}
+
 
 @dataclass(frozen=True)
 class InitOptions:
@@ -44,6 +51,7 @@ class Draft:
     def __init__(self, options: InitOptions, tree: WorkTree) -> None:
         self.options = options
         self.labels, self.scores = _rows(options.labels, "label"), _rows(options.scores, "score")
+        self.cases = _cases(options.cases) if options.cases else []
         stated = stated_dimensions(options.dimensions, options.categories)
         self.dimensions = propose_dimensions(self.labels, self.scores, stated)
         self.quality = _named([each.name for each in self.dimensions], options.quality)
@@ -67,7 +75,7 @@ class Draft:
 
     def locales(self) -> list[str]:
         if self.awaits_raters:
-            return propose_locales(_rows(self.options.cases, "case"))
+            return propose_locales(self.cases)
         return propose_locales(self.labels or self.scores)
 
 
@@ -103,10 +111,29 @@ def _rows(file: Path | None, kind: str) -> list[Row]:
             if not conforms(row, kind):
                 raise GateError(violations(kind, row)[0].message, "Correct the row.", path, line)
             rows.append(row)
-        if kind == "case" and not any(row.get("text") or row.get("messages") for row in rows):
-            raise GateError("No row has `text` or `messages`.", "A case needs one.", path, 1)
     except GateError as error:
         command = f"calibration-gate import table FILE --as {kind}s"
         fix = f"{error.fix} `{command}` converts other layouts."
         raise GateError(error.message, fix, *error.location) from None
     return rows
+
+
+def _cases(file: Path) -> list[Row]:
+    path, rows = os.fspath(file), _rows(file, "case")
+    if not rows:
+        raise GateError("The file has no cases.", "Add some, or leave out `--cases`.", path, 1)
+    if not any(row.get("text") or row.get("messages") for row in rows):
+        fix = f"Run `{_import_command(file, rows[0])}`, and give the new file to `--cases`."
+        raise GateError("No row has `text` or `messages`.", fix, path, 1)
+    return rows
+
+
+def _import_command(file: Path, row: Row) -> str:
+    """With the columns that look like the case, or FIELD where none does."""
+    found = {part: name for part, usual in _USUAL.items() for name in row if fold(name) in usual}
+    if "messages" not in found and found.keys() != {"user", "assistant"}:
+        found = {"text": found.get("user", "FIELD")}
+    columns = [word for part in found for word in ("--column", f"{part}={found[part]}")]
+    output = os.fspath(file.with_name(f"{file.stem}-cases.jsonl"))
+    words = [os.fspath(file), "--as", "cases", "--id", "id", *columns, "--output", output]
+    return f"calibration-gate import table {shlex.join(words)}"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from gate.project.records.cases import unseen_columns, unseen_note
 from gate.support.display import quote, quote_all
 from gate.tasks.init.draft import Draft
 
@@ -40,6 +41,8 @@ def _config_steps(draft: Draft) -> Iterator[str]:
 
 
 def _labelling_steps(draft: Draft) -> Iterator[str]:
+    if note := unseen_note(name for row in draft.cases for name in unseen_columns(row)):
+        yield note
     if draft.needs_label_template:
         yield f"Add synthetic cases to {quote(draft.label_path)} for people to label."
     if not draft.case_path and not draft.scores:

@@ -16,6 +16,7 @@ from gate.project.names import rater_name, takes_in
 from gate.project.records import Case, Label
 from gate.project.records.cases import field_text
 from gate.project.records.labels import WAITING
+from gate.project.records.turns import unreadable_turns
 from gate.project.source import WorkTree
 from gate.support.display import quote, quote_all
 from gate.tasks.label.corpus import Corpus, Key, code_of, require_role
@@ -50,6 +51,7 @@ class Assignment:
     rulings: bool
     dimensions: list[Scheme]
     tasks: list[Task]
+    unseen_columns: tuple[str, ...] = ()  # for whoever sends the file, and never in it
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,8 @@ def assign(tree: WorkTree, config: Config, request: Request) -> Assignment:
         for name in config.dimensions
         if any(name in task.asked for task in tasks)
     ]
-    return Assignment(request.rater.strip(), request.disputes, schemes, tasks)
+    unseen = tuple(dict.fromkeys(name for key in keys for name in corpus.items[key].unseen))
+    return Assignment(request.rater.strip(), request.disputes, schemes, tasks, unseen)
 
 
 def _owed(corpus: Corpus, name: str, request: Request) -> Iterator[tuple[Key, list[Opinion]]]:
@@ -170,5 +173,8 @@ def _spread(needs: dict[Key, _Need], limit: int | None) -> list[Key]:
 
 
 def _task(key: Key, case: Case, asked: dict[str, list[Opinion]], rater: str) -> Task:
+    if unreadable := unreadable_turns(case.content):
+        message = f"Turn {unreadable[0]} of the case {quote(case.id)} cannot be shown to a rater."
+        raise GateError(message, "Put its words in `content`, as text.", *case.location)
     fields = [(name, field_text(value)) for name, value in case.fields.items()]
     return Task(code_of(key, case, rater), key[1], case.conversation, fields, asked)

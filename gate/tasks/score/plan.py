@@ -12,6 +12,7 @@ from gate.judges.question import Answer, Question
 from gate.project.formats.rows import Row
 from gate.project.hashes import digests
 from gate.project.records import Score
+from gate.project.records.turns import without_answers
 from gate.project.score_row import ANSWER_COLUMNS, JUDGE_COLUMNS, rationale_cell
 from gate.support.display import count, quote, quote_all, quote_cell
 
@@ -102,7 +103,7 @@ def calls_for(evidence: Evidence) -> Iterator[Call]:
             item.id,
             dimension.name,
             item.locale,
-            case.content,
+            without_answers(case.content),
             case.fields,
             evidence.judge,
             dimension.scale,
