@@ -68,3 +68,14 @@ def test_a_label_inside_a_turn_does_not_reach_the_judge(tmp_path, monkeypatch):
     said = cli("score").output
     lines = [x for f in Path("calibration/scores").glob("*") for x in f.read_text().splitlines()]
     assert {json.loads(line)["score"] for line in lines} == {"good"}, said
+
+
+def test_pythons_quotes_are_named(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("c.csv").write_text("id,text\n1,hi\n")
+    cli("init", "--cases", "c.csv", "--dimension", "s=bad,good", "--model", "m")
+    turns = [{"role": "user", "content": "hi"}]
+    Path("c.csv").write_text(f'id,messages\n1,"{turns}"\n')
+    assert "single quotes" in cli("label", "--rater", "a", "--output", "a.html").output
+    advice = "import table c.csv --id id --as cases --output o.jsonl"
+    assert cli(*advice.split()).exit_code == 0

@@ -90,6 +90,11 @@ class Reader:
         if not self.ignores(name):
             dimension = self.dimensions.get(name)
             fix = f"Correct the row; `schemas/{kind}.schema.json` describes its columns."
+            if str(messages := row.get("messages")).startswith("[{'") and isinstance(messages, str):
+                fix = (
+                    "It has Python's single quotes, where JSON has double ones. "
+                    f"`calibration-gate import table FILE --id id --as {kind}s` converts it."
+                )
             error = GateError(self._explain(row, kind), fix, path, line)
             self._reject(error, dimension.name if dimension else None)
 
