@@ -1,0 +1,1 @@
+"""Which judges a project has run, and on what evidence, as git tells it."""
