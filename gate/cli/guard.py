@@ -9,7 +9,7 @@ from typing import cast
 import click
 
 from gate.cli.common import config_option, say, tally
-from gate.cli.judge_options import endpoint_options, watching
+from gate.cli.judge_options import JudgeCommand, endpoint_options, watching
 from gate.engine.evidence import gather
 from gate.engine.evidence.guard import GuardEvidence
 from gate.engine.rules.guard_leakage import leakage
@@ -45,7 +45,7 @@ def variants_command(config_path: Path, seed: int) -> None:
     say("Next: commit them, and run `calibration-gate score`.")
 
 
-@command.command("verify")
+@command.command("verify", cls=JudgeCommand)
 @config_option
 @endpoint_options
 def verify_command(

@@ -23,24 +23,40 @@ from gate.tasks.score.workers import Pace, Watcher
 _Command = Callable[..., None]
 _LONGEST_SHOWN = 2000
 
+
+class _WithoutCall(click.Option):
+    """Says how to reach a judge, which the config's `call` settles where there is one."""
+
+
+class JudgeCommand(click.Command):
+    """Its help sets apart the options that a project with `call` never needs."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, is_apart in (("Options", False), ("For a judge with no `call`", True)):
+            params = [p for p in self.get_params(ctx) if isinstance(p, _WithoutCall) == is_apart]
+            with formatter.section(title):
+                formatter.write_dl([row for p in params if (row := p.get_help_record(ctx))])
+
+
+_without_call = partial(click.option, cls=_WithoutCall)
 _ENDPOINT_OPTIONS = (
-    click.option(
+    _without_call(
         "--base-url",
         help="The endpoint, such as http://localhost:8000/v1. [default: OPENAI_BASE_URL, or "
         "ANTHROPIC_BASE_URL with --api anthropic]",
     ),
-    click.option("--api", type=click.Choice(APIS), help="The endpoint's API. [default: openai]"),
-    click.option(
+    _without_call("--api", type=click.Choice(APIS), help="The endpoint's API. [default: openai]"),
+    _without_call(
         "--api-key-env",
         metavar="NAME",
         help="The variable that holds the key. [default: OPENAI_API_KEY, or ANTHROPIC_API_KEY]",
     ),
-    click.option(
+    _without_call(
         "--json-mode",
         type=click.Choice(JSON_MODES),
         help="How to ask for JSON. [default: object, or schema with --api anthropic]",
     ),
-    click.option(
+    _without_call(
         "--judge",
         "function",
         metavar="MODULE:FUNCTION",
@@ -55,7 +71,7 @@ _ENDPOINT_OPTIONS = (
     ),
 )
 _OPTIONS = (
-    click.option(
+    _without_call(
         "--guard-judge", "guard_function", metavar="MODULE:FUNCTION", help="Your guard's own judge."
     ),
     click.option(

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from gate.cli.common import config_option, say, tally
-from gate.cli.judge_options import judge_options, watching
+from gate.cli.judge_options import JudgeCommand, judge_options, watching
 from gate.judges.choice import JudgeOptions
 from gate.judges.question import Question
 from gate.project.names import fold
@@ -22,7 +22,7 @@ from gate.tasks.score.workers import Pace
 _MANY_FILES = 20
 
 
-@click.command("score")
+@click.command("score", cls=JudgeCommand)
 @config_option
 @judge_options
 @click.option("--all", "redo_all", is_flag=True, help="Also redo fresh scores and failures.")

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from gate.cli.common import config_option, format_option, output_option
-from gate.cli.judge_options import judge_options, watching
+from gate.cli.judge_options import JudgeCommand, judge_options, watching
 from gate.cli.results import show
 from gate.judges.choice import JudgeOptions
 from gate.render import markdown, verification
@@ -17,7 +17,7 @@ from gate.tasks.score.verify import Verifier
 from gate.tasks.score.workers import Pace
 
 
-@click.command("verify")
+@click.command("verify", cls=JudgeCommand)
 @config_option
 @judge_options
 @click.option("--dimension", "dimensions", multiple=True, help="Verify only this one. Repeatable.")

@@ -114,6 +114,16 @@ def test_every_command_shown_is_one_that_the_product_takes(monkeypatch):
         command.make_context(line, words)
 
 
+@pytest.mark.parametrize("command", ["score", "verify", "guard verify"])
+def test_help_sets_apart_the_flags_that_a_judge_with_call_never_needs(command):
+    parts = cli(*command.split(), "--help").stdout.split("For a judge with no `call`:")
+    usual, apart = (set(re.findall(r"^  (--[a-z-]+)", part, re.MULTILINE)) for part in parts)
+    expected = {"--base-url", "--api", "--api-key-env", "--json-mode", "--judge"}
+    assert apart == expected | (set() if "guard" in command else {"--guard-judge"})
+    assert {"--config", "--concurrency"} <= usual - apart
+    assert not usual & apart
+
+
 def test_every_make_target_named_exists():
     named = {name for page in PAGES for name in re.findall(r"[`\n]make ([a-z-]+)", text_of(page))}
     targets = set(re.findall(r"^([a-z-]+):", text_of("Makefile"), re.MULTILINE))
