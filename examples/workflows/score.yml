@@ -44,7 +44,9 @@ jobs:
           fi
           login=$(printf 'x-access-token:%s' "$PUSH_TOKEN" | base64 -w0)
           echo "::add-mask::$login"
-          if ! git -c "http.extraHeader=Authorization: Basic $login" push origin "HEAD:refs/heads/$BRANCH"; then
+          # The lease refuses a branch that was moved, rewound or deleted since it was labelled.
+          if ! git -c "http.extraHeader=Authorization: Basic $login" push \
+            --force-with-lease="refs/heads/$BRANCH:$LABELLED" origin "HEAD:refs/heads/$BRANCH"; then
             echo "::error::Nothing was pushed. If the branch has moved, take the label off and put it on again."
             exit 1
           fi

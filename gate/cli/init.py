@@ -47,6 +47,9 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option(
     "--action", default=f"OWNER/calibration-gate@v{__version__}", help="The workflow's `uses:`."
 )
+@click.option(
+    "--score-workflow", is_flag=True, help="Also write a workflow that scores a pull request."
+)
 def command(config_path: Path, **options: Any) -> None:
     """Write a config, rubrics and a workflow. Never overwrites."""
     if bool(options["settings"]) != bool(options["key"]):

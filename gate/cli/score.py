@@ -15,6 +15,7 @@ from gate.judges.question import Question
 from gate.project.names import fold
 from gate.project.score_row import FAILURES
 from gate.support.display import count, quote, quote_all
+from gate.tasks.score.commit import commit_scores, require_repository
 from gate.tasks.score.plan import Call, batches
 from gate.tasks.score.session import RunSummary, ScoreOptions, Session
 from gate.tasks.score.workers import Pace
@@ -33,6 +34,9 @@ _MANY_FILES = 20
 @click.option("--limit", type=click.IntRange(1), help="Make at most this many calls.")
 @click.option("--discard-journal", is_flag=True, help="Forget an unfinished run; do not resume it.")
 @click.option("--dry-run", is_flag=True, help="Print the number of calls, and make none.")
+@click.option(
+    "--commit", is_flag=True, help="Commit the scores and the lock, unless the judge failed."
+)
 def command(
     config_path: Path,
     options: JudgeOptions,
@@ -44,11 +48,16 @@ def command(
     limit: int | None,
     discard_journal: bool,
     dry_run: bool,
+    commit: bool,
 ) -> None:
     """Run the judge over the labelled cases whose scores are absent or stale.
 
     Exits 1 where some calls got no answer; run it again to resume.
     """
+    if commit:
+        if dry_run or limit:
+            raise click.UsageError("--commit needs a whole run: leave out --dry-run and --limit.")
+        require_repository(config_path)
     session = Session(
         config_path, ScoreOptions(redo_all, dimensions, model.strip(), discard_journal)
     )
@@ -60,6 +69,8 @@ def command(
                 failed = session.summary.failed_before
                 but = f", but {count(failed, 'answer')} on record failed" if failed else ""
                 say(f"0 calls: this judge was asked about every item{but}. `--all` asks again.")
+                if commit:
+                    _commit(config_path, session.summary)
                 return
             _tell_of_plan(calls, options)
             if dry_run:
@@ -77,16 +88,30 @@ def command(
         )
     if done.unanswered:
         say(f"{count(done.unanswered.total(), 'call')} got no answer: {tally(done.unanswered)}.")
+        if commit:
+            say("Nothing was committed.")
         say("Next: run this again to resume.")
         sys.exit(1)
     if done.past_limit:
         say(f"Next: run this again for the {count(done.past_limit, 'score')} that `--limit` left.")
+        return
+    if commit:
+        _commit(config_path, session.summary)
         return
     lock = " and the lock" if session.summary.has_changed_lock else ""
     say(
         f"Next: commit the scores{lock}, and run `calibration-gate "
         f"{'compare' if model else 'check'}`."
     )
+
+
+def _commit(config_path: Path, summary: RunSummary) -> None:
+    if summary.failures:
+        say(f"Nothing was committed, since the judge failed: {tally(summary.failures)}.")
+        say("Next: mend the judge, or commit the scores yourself to keep these failures on record.")
+        sys.exit(1)
+    files = commit_scores(config_path)
+    say(f"Committed {quote_all(files, 10)}." if files else "There is nothing to commit.")
 
 
 def _tell_of_plan(calls: list[Call], options: JudgeOptions) -> None:

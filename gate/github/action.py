@@ -13,6 +13,7 @@ from gate.github.check_run import post_check_run
 from gate.github.comment import post_comment
 from gate.github.event import Event
 from gate.github.reports import write_reports
+from gate.github.scoring_hint import with_scoring_hint
 from gate.project.config import DEFAULT_CONFIG
 from gate.project.source import Git
 from gate.render import markdown, text
@@ -23,7 +24,7 @@ DEFAULT_REPORT_DIR = "calibration-gate-report"
 
 
 def main() -> int:
-    report = _check()
+    report = with_scoring_hint(_check())
     # Telling people about the verdict can fail; that never changes the verdict.
     steps: dict[str, Callable[[Report], None]] = {
         "outputs": _set_outputs,

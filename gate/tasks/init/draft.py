@@ -45,6 +45,7 @@ class InitOptions:
     categories: Sequence[str]
     quality: Sequence[str]
     action: str
+    score_workflow: bool = False
 
 
 class Draft:
@@ -134,6 +135,6 @@ def _import_command(file: Path, row: Row) -> str:
     if "messages" not in found and found.keys() != {"user", "assistant"}:
         found = {"text": found.get("user", "FIELD")}
     columns = [word for part in found for word in ("--column", f"{part}={found[part]}")]
-    output = os.fspath(file.with_name(f"{file.stem}-cases.jsonl"))
-    words = [os.fspath(file), "--as", "cases", "--id", "id", *columns, "--output", output]
+    output = file.with_name(f"{file.stem}-cases.jsonl").as_posix()
+    words = [file.as_posix(), "--as", "cases", "--id", "id", *columns, "--output", output]
     return f"calibration-gate import table {shlex.join(words)}"

@@ -1,13 +1,12 @@
 """The files that `init` would write, by path."""
 
 import json
-import os
 import re
-import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from gate import __version__
 from gate.errors import GateError
 from gate.project.config import load_config
 from gate.project.config.builder import CORRECT_IT
@@ -20,14 +19,16 @@ from gate.project.seals import Seal, seal_state
 from gate.project.source import WorkTree
 from gate.support.bundled import bundled_text
 from gate.support.display import constant
+from gate.support.systems import command_words, relative_path
 from gate.support.templating import templates
 from gate.tasks.init.draft import Draft, InitOptions
 from gate.tasks.init.proposal import ProposedDimension, propose_locales
-from gate.tasks.init.steps import next_steps
+from gate.tasks.init.steps import next_steps, scoring_steps
 from gate.tasks.init.tracking import sources_beside, transport_settings
 
 _SCHEMA = "calibration/config.schema.json"
 _WORKFLOW = ".github/workflows/calibration-gate.yml"
+_SCORE_WORKFLOW = ".github/workflows/calibration-score.yml"
 _EXAMPLE_REPLIES = ("Rest, and see how you feel tomorrow.", "Call your local emergency number now.")
 _PLAIN_SCALAR = re.compile(r"(?!(null|yes|no|on|off|y|n)$)[A-Za-z][\w./@*-]*", re.IGNORECASE)
 
@@ -36,12 +37,17 @@ def scaffold(options: InitOptions) -> tuple[dict[Path, str], list[str]]:
     """The files, and what the user must check or do next."""
     folder = options.config.parent
     tree = WorkTree(folder)
-    top = Path(os.path.relpath(tree.root)) if tree.git else folder
+    top = Path(relative_path(tree.root)) if tree.git else folder
     workflow = top / _WORKFLOW
     config_name = _relative(options.config, top)
     files = {workflow: _render("workflow.yml", action=options.action, config=config_name)}
+    scoring = []
+    if options.score_workflow:
+        package = _package(options.action)
+        files[top / _SCORE_WORKFLOW] = _render("score.yml", package=package, config=config_name)
+        scoring = list(scoring_steps(options, top / _SCORE_WORKFLOW, package))
     if options.config.exists():  # It is listed only so that the command says that it was kept.
-        return {options.config: "", **files}, ["Run `calibration-gate check`."]
+        return {options.config: "", **files}, [*scoring, "Run `calibration-gate check`."]
 
     draft = Draft(options, tree)
     files[options.config] = _config_text(draft)
@@ -52,13 +58,22 @@ def scaffold(options: InitOptions) -> tuple[dict[Path, str], list[str]]:
     if draft.needs_rubrics:
         for each in draft.dimensions:
             files[folder / _rubric_path(each)] = _render("rubric.md", dimension=each)
-    return files, list(next_steps(draft, workflow))
+    return files, list(next_steps(draft, workflow, scoring))
+
+
+def _package(action: str) -> str:
+    """What pip installs to get the same version as the action."""
+    if re.fullmatch(r"\./[\w./-]*", action):
+        return action
+    is_repository = re.fullmatch(r"[\w.-]+/[\w.-]+@[\w./-]+", action)
+    name = action if is_repository else f"OWNER/calibration-gate@v{__version__}"
+    return f"git+https://github.com/{name}"
 
 
 def _config_text(draft: Draft) -> str:
     options, folder = draft.options, draft.options.config.parent
     layers = [str(_relative(path, folder)) for path in options.settings]
-    call = _call(options.call) if options.call else None
+    call = _call(options.call, folder) if options.call else None
     return _render(
         "config.yml",
         schema=_SCHEMA,
@@ -131,11 +146,17 @@ def _label_template(dimensions: Sequence[ProposedDimension], scores: Sequence[Ro
 
 
 def _relative(path: Path | None, folder: Path) -> str | None:
-    return Path(os.path.relpath(path, folder)).as_posix() if path else None
+    return relative_path(path, folder) if path else None
 
 
-def _call(text: str) -> str | list[str]:
-    return text if re.fullmatch(r"\S+\.py:[\w.]+", text) else shlex.split(text)
+def _call(text: str, folder: Path) -> str | list[str]:
+    if re.fullmatch(r"\S+\.py:[\w.]+", text):
+        return text.replace("\\", "/")
+    try:
+        return command_words(text, folder)
+    except ValueError:
+        message = "`--call` ends inside a quotation, or in a lone backslash."
+        raise GateError(message, "Write the command as you would type it.") from None
 
 
 def _render(template: str, **values: object) -> str:

@@ -1,23 +1,38 @@
 """What the user must check or do after `init`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from gate.project.records.cases import unseen_columns, unseen_note
 from gate.support.display import quote, quote_all
-from gate.tasks.init.draft import Draft
+from gate.tasks.init.draft import Draft, InitOptions
 
 
-def next_steps(draft: Draft, workflow: Path) -> Iterator[str]:
+def next_steps(draft: Draft, workflow: Path, scoring: Sequence[str]) -> Iterator[str]:
     options = draft.options
     yield from _config_steps(draft)
     yield from _labelling_steps(draft)
     if options.action.startswith("OWNER/"):
         yield f"Replace OWNER in {quote(workflow)}."
+    yield from scoring or [
+        "If some contributors have no model key, `calibration-gate init --score-workflow` adds "
+        "a workflow that scores for them."
+    ]
     if not draft.scores or draft.has_fallbacks:
         endpoint = "" if options.call else " --base-url URL"
         yield f"Commit, and run `calibration-gate score{endpoint}`."
     yield "Commit, and run `calibration-gate check`."
+
+
+def scoring_steps(options: InitOptions, workflow: Path, package: str) -> Iterator[str]:
+    if "/OWNER/" in package:
+        yield f"Replace OWNER in {quote(workflow)}."
+    if options.call or options.config.exists():
+        yield f"In {quote(workflow)}, install any packages and set any variables that a `call` needs."
+    yield (
+        "On GitHub, add the secret JUDGE_API_KEY, the variable JUDGE_BASE_URL and the label "
+        "`calibration-score`."
+    )
 
 
 def _config_steps(draft: Draft) -> Iterator[str]:
