@@ -4,6 +4,7 @@ import json
 import math
 from dataclasses import dataclass
 
+from jinja2 import Environment
 from markupsafe import Markup, escape
 
 from gate import __version__
@@ -34,17 +35,7 @@ def render(report: Report) -> str:
     values = [
         value for p in parts if p.kappa is not None for value in (p.kappa, *(p.interval or ()))
     ]
-    environment = templates("gate.render", autoescape=True, finalize=_escaped_if_text)
-    environment.filters.update(
-        prose=_prose,
-        constant=constant,
-        figure=figure,
-        span=span,
-        level=level_name,
-        counted=count,
-        lines=directed_lines,
-        as_json=json.dumps,
-    )
+    environment = page_templates()
     script = environment.get_template("filter.js").render()
     return environment.get_template("report.html").render(
         report=report,
@@ -60,6 +51,22 @@ def render(report: Report) -> str:
         script_hash=script_hash(script),
         version=__version__,
     )
+
+
+def page_templates() -> Environment:
+    """The templates of every page, in which a user's text stays text."""
+    environment = templates("gate.render", autoescape=True, finalize=_escaped_if_text)
+    environment.filters.update(
+        prose=_prose,
+        constant=constant,
+        figure=figure,
+        span=span,
+        level=level_name,
+        counted=count,
+        lines=directed_lines,
+        as_json=json.dumps,
+    )
+    return environment
 
 
 def _prose(message: str) -> Markup:
