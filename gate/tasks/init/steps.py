@@ -6,6 +6,7 @@ from pathlib import Path
 from gate.project.records.cases import unseen_columns, unseen_note
 from gate.support.display import quote, quote_all
 from gate.tasks.init.draft import Draft, InitOptions
+from gate.tasks.init.proposal import quoting_advice
 
 
 def next_steps(draft: Draft, workflow: Path, scoring: Sequence[str]) -> Iterator[str]:
@@ -28,7 +29,7 @@ def scoring_steps(options: InitOptions, workflow: Path, package: str) -> Iterato
     if "/OWNER/" in package:
         yield f"Replace OWNER in {quote(workflow)}."
     if options.call or options.config.exists():
-        yield f"In {quote(workflow)}, install any packages and set any variables that a `call` needs."
+        yield f"In {quote(workflow)}, add any packages and variables that a `call` needs."
     yield (
         "On GitHub, add the secret JUDGE_API_KEY, the variable JUDGE_BASE_URL and the label "
         "`calibration-score`."
@@ -41,8 +42,16 @@ def _config_steps(draft: Draft) -> Iterator[str]:
     if unordered := [each.name for each in draft.dimensions if not each.is_order_known]:
         yield (
             f"Put the levels of {quote_all(unordered)} in order: kappa depends on it. "
-            f"If they have no order, rename `levels` to `categories`."
+            "If they have no order, rename `levels` to `categories`, as `init --categories` "
+            "writes it."
         )
+    for text in draft.options.categories:
+        # A space after only some of the commas suggests that those are inside a name.
+        if '"' not in text and 0 < text.count(", ") < text.count(","):
+            yield (
+                f"Check the categories of {quote(text.partition('=')[0])}: each comma began a new "
+                f"one. {quoting_advice('--categories')}"
+            )
     safety = [each for each in draft.dimensions if each.name not in draft.quality]
     if guessed := [each.name for each in safety if not each.is_critical_known]:
         yield f"Check `critical` on {quote_all(guessed)}: it is a guess."
