@@ -3,11 +3,13 @@
 import atexit
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -20,6 +22,7 @@ from gate.judges.own_code import Printed
 from gate.project.config import CurrentJudge
 from gate.support import http, limits
 from gate.support.display import quote
+from gate.support.systems import WAKE_SECONDS
 
 _running: "set[subprocess.Popen[bytes]]" = set()
 _lock = threading.Lock()
@@ -57,14 +60,20 @@ class CommandJudge:
             stdin.seek(0)
             process = self._start(stdin=stdin, stdout=stdout, stderr=stderr)
             try:
-                code = process.wait(self.timeout)
-            except subprocess.TimeoutExpired:
-                raise http.Transient("timed out") from None
+                code = _exit_code(process, self.timeout)
             finally:
                 _end(process)
             if code:
                 raise CommandFailed(code, _read(stderr))
             return Printed(_read(stdout))
+
+    def _program(self) -> str:
+        """Windows looks neither in the child's folder, nor for scripts such as `npx.cmd`."""
+        name = self.command[0]
+        if sys.platform == "win32":
+            has_folder = "/" in name or "\\" in name
+            return shutil.which(str(self.folder / name) if has_folder else name) or name
+        return name
 
     def _start(self, **streams: Any) -> "subprocess.Popen[bytes]":
         with _lock:
@@ -72,7 +81,10 @@ class CommandJudge:
                 raise http.Unanswered("stopped")
             try:
                 process = subprocess.Popen(
-                    self.command, cwd=self.folder, start_new_session=True, **streams
+                    [self._program(), *self.command[1:]],
+                    cwd=self.folder,
+                    start_new_session=True,
+                    **streams,
                 )
             except OSError as error:
                 message = (
@@ -81,6 +93,14 @@ class CommandJudge:
                 raise GateError(message, "Install it, or correct `judge.call`.") from None
             _running.add(process)
         return process
+
+
+def _exit_code(process: "subprocess.Popen[bytes]", timeout: float) -> int:
+    deadline = time.monotonic() + timeout
+    while (left := deadline - time.monotonic()) > 0:
+        with suppress(subprocess.TimeoutExpired):
+            return process.wait(min(left, WAKE_SECONDS))
+    raise http.Transient("timed out")
 
 
 def _read(file: IO[bytes]) -> str:
@@ -92,6 +112,10 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
     """Kill the command with all that it started."""
     with suppress(ProcessLookupError, PermissionError):
         if sys.platform == "win32":
+            if process.poll() is None:  # Behind `npx.cmd`, the judge is a child of the shell.
+                with suppress(OSError):
+                    tree = ["taskkill", "/F", "/T", "/PID", str(process.pid)]
+                    subprocess.run(tree, capture_output=True, check=False)
             process.kill()
         else:
             os.killpg(process.pid, signal.SIGKILL)

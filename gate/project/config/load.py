@@ -12,6 +12,7 @@ from gate.project.formats.yaml_text import parse_yaml
 from gate.project.schema import validator, violations
 from gate.project.source import Source, WorkTree
 from gate.support.display import quote
+from gate.support.systems import relative_path
 
 DEFAULT_CONFIG = "calibration-gate.yml"
 
@@ -26,7 +27,7 @@ def open_config(path: str | os.PathLike[str]) -> tuple[WorkTree, Config]:
         fix = "Run `calibration-gate init`, or name another with `--config` (action: `config`)."
         for above in (folder / DEFAULT_CONFIG for folder in Path(name).parents):
             if tree.exists(above.as_posix()):
-                fix = f"Did you mean `--config` {quote(os.path.relpath(tree.root / above))}?"
+                fix = f"Did you mean `--config` {quote(relative_path(tree.root / above))}?"
                 break
         raise GateError(f"There is no config at {quote(path)}.", fix)
     return tree, load_config(tree, name)

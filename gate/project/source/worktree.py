@@ -13,6 +13,7 @@ from gate.project.source.git import Git
 from gate.project.source.interface import Source, confine
 from gate.support import limits
 from gate.support.display import quote
+from gate.support.systems import relative_path
 
 _LITTER = {"__pycache__", ".calibration-gate"}
 
@@ -32,7 +33,7 @@ class WorkTree(Source):
         """A path from the command line, as a path of this source."""
         given = Path(path)
         real = Path(os.path.realpath(given.parent), given.name)
-        return Path(os.path.relpath(real, self.root)).as_posix()
+        return relative_path(real, self.root)
 
     def as_named(self, path: str | os.PathLike[str]) -> str:
         """As `relative`, but following no link inside the repository."""
@@ -42,11 +43,12 @@ class WorkTree(Source):
 
     def resolve(self, path: str) -> str:
         try:
-            real = Path(os.path.relpath(os.path.realpath(self.root / path), self.root)).as_posix()
+            real = relative_path(os.path.realpath(self.root / path), self.root)
         except ValueError:
             raise GateError(f"{quote(path)} is not a usable path.", "Correct it.") from None
         # An absolute path would not mean the same file in another clone.
-        return confine(path, path if path.startswith("/") else real) if self.git else real
+        is_absolute = path.startswith("/") or any(os.path.splitdrive(p)[0] for p in (path, real))
+        return confine(path, "/" if is_absolute else real) if self.git else real
 
     def ignored(self, paths: Sequence[str]) -> set[str]:
         if self.git is None or not paths:

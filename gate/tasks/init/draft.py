@@ -17,18 +17,13 @@ from gate.project.source import WorkTree
 from gate.project.source.worktree import read_outside
 from gate.report import Location
 from gate.support.display import quote_all
+from gate.tasks.importers.advice import is_conversation, likely_columns
 from gate.tasks.init.proposal import (
     propose_dimensions,
     propose_locales,
     propose_model,
     stated_dimensions,
 )
-
-_USUAL = {
-    "messages": ("conversation", "conversations", "chat", "dialogue", "turns"),
-    "user": ("input", "prompt", "question", "query", "user", "instruction", "message"),
-    "assistant": ("output", "response", "answer", "reply", "assistant", "completion"),
-}
 
 
 @dataclass(frozen=True)
@@ -131,8 +126,8 @@ def _cases(file: Path) -> list[Row]:
 
 def _import_command(file: Path, row: Row) -> str:
     """With the columns that look like the case, or FIELD where none does."""
-    found = {part: name for part, usual in _USUAL.items() for name in row if fold(name) in usual}
-    if "messages" not in found and found.keys() != {"user", "assistant"}:
+    found = likely_columns(row)
+    if not is_conversation(found):
         found = {"text": found.get("user", "FIELD")}
     columns = [word for part in found for word in ("--column", f"{part}={found[part]}")]
     output = file.with_name(f"{file.stem}-cases.jsonl").as_posix()

@@ -3,10 +3,11 @@
 import threading
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 
 from gate.errors import GateError
 from gate.judges.attribution import as_own, is_unconfirmed
@@ -15,6 +16,7 @@ from gate.judges.question import Answer, Ask, Question
 from gate.project.names import fold
 from gate.support import http
 from gate.support.display import quote
+from gate.support.systems import WAKE_SECONDS
 from gate.tasks.score.plan import Call, batches
 from gate.tasks.score.set_up import (
     Answered,
@@ -76,7 +78,7 @@ class Workers:
                 else:
                     threading.Thread(target=self._work, args=(pending, ended), daemon=True).start()
             for _ in range(threads):
-                if isinstance(error := ended.get(), SystemExit):
+                if isinstance(error := _next_to_end(ended), SystemExit):
                     raise GateError("The judge called `sys.exit`.", "Make it return or raise.")
                 if error:
                     raise error
@@ -173,3 +175,9 @@ class Workers:
                     f"Stopped after {_UNANSWERED_IN_A_ROW} calls in a row got no answer: {error}."
                 )
                 raise GateError(message, "Mend that, and run this again to resume.")
+
+
+def _next_to_end(ended: SimpleQueue[BaseException | None]) -> BaseException | None:
+    while True:
+        with suppress(Empty):
+            return ended.get(timeout=WAKE_SECONDS)
