@@ -13,7 +13,7 @@ inputs:
   base:
     description: >-
       What to compare with: auto (the pull request's, merge group's or push's base), none, or a git
-      ref. Check out with fetch-depth 2.
+      ref. Check out with fetch-depth 2, or 0 in a merge queue.
     default: auto
   approve:
     description: >-

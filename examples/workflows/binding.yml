@@ -2,7 +2,8 @@
 name: Calibration gate
 on:
   pull_request:
-    types: [opened, synchronize, reopened, labeled, unlabeled]
+    # A change of the base branch sends only `edited`.
+    types: [opened, synchronize, reopened, edited, labeled, unlabeled]
   merge_group:
 permissions:
   contents: read
@@ -13,7 +14,8 @@ jobs:
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
-          fetch-depth: 2
+          # A merge queue may put several commits above its base.
+          fetch-depth: ${{ github.event_name == 'merge_group' && '0' || '2' }}
           persist-credentials: false
       - uses: OWNER/calibration-gate@v0.1.0
         with:

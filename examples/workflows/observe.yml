@@ -2,6 +2,8 @@
 name: Calibration gate
 on:
   pull_request:
+    # A change of the base branch sends only `edited`.
+    types: [opened, synchronize, reopened, edited]
 permissions:
   contents: read
 jobs:

@@ -33,7 +33,8 @@ class Git(NamedTuple):
                 raise NotFetched(
                     "This clone is partial, and lacks the content of older files.",
                     "Check out without `filter` and `sparse-checkout`, or fetch what is missing "
-                    "in an earlier step with `git diff --stat HEAD^`.",
+                    "in an earlier step with `git diff --stat HEAD^`. In a private repository "
+                    "that step needs the token, as docs/binding.md shows.",
                 )
             raise GateError(f"git failed: {quote(reason)}.", "Clone again.")
         return result.stdout
@@ -82,6 +83,11 @@ class Git(NamedTuple):
         asked = os.fsencode("".join(f"./{path}\0" for path in paths))
         found = self.run("check-ignore", "--no-index", "--stdin", "-z", no_match=1, given=asked)
         return {path.removeprefix("./") for path in os.fsdecode(found).split("\0")[:-1]}
+
+    def attempt(self, *arguments: str, given: bytes = b"") -> tuple[bytes, bool]:
+        """What a command printed, and whether it got to its end."""
+        result = self._call(arguments, given)
+        return result.stdout, not result.returncode
 
     def merge_base(self, ref: str) -> str | None:
         commit = self.commit(ref)

@@ -134,7 +134,8 @@ class Snapshot(Source):
         raise NotFetched(
             "Git LFS holds that version of the file, and it has not been fetched.",
             f"Check out with `lfs: true`, and run `git lfs fetch origin {self._commit or 'HEAD'}` "
-            "(in a workflow, `$(git rev-parse HEAD^)`) before the gate.",
+            "(in a workflow, `$(git rev-parse HEAD^)`) before the gate. In a private repository "
+            "that step needs the token, as docs/binding.md shows.",
             real,
             1,
         )
