@@ -128,3 +128,13 @@ def test_the_page_is_dated_and_marks_each_change_of_judge(open_page):
     assert first["x"] < second["x"] < last["x"]
     assert last["y"] < first["y"] < second["y"]
     assert page.locator(".commits tbody tr").count() == 4
+
+
+def test_the_page_of_a_real_repository(project, open_page):
+    project.save()
+    project.model = "<b>next</b>"
+    project.rescore()
+    project.save()
+    page = open_page(project.cli("history", "--format", "html").stdout)
+    assert page.locator(".commits tbody tr").count() == 2
+    assert page.locator(".change title").last.text_content() == "Row 2: <b>next</b>"
