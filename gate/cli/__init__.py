@@ -20,6 +20,7 @@ _COMMANDS = {
     "check": "check",
     "verify": "verify",
     "compare": "compare",
+    "history": "history",
     "calibrate": "calibrate",
     "guard": "guard",
     "explain": "explain",

@@ -15,7 +15,7 @@ from gate.project.config import Config, Dimension, Kind, Scale
 from gate.project.config.model import GUARD
 from gate.project.moves import after_moves
 from gate.project.records import Records, read_records
-from gate.project.source import WorkTree
+from gate.project.source import Snapshot
 from gate.report import BaseReport, Finding, Severity
 from gate.support.display import quote
 
@@ -27,7 +27,12 @@ class Review:
     revisions: dict[str, Revision[Evidence]] = field(default_factory=dict)
 
 
-def review_base(tree: WorkTree, today: Gathered, ref: str, *, named: str, required: bool) -> Review:
+def review_base(
+    today: Gathered, ref: str, *, named: str, required: bool, parent: Snapshot | None = None
+) -> Review:
+    """Where `today` is a commit, `parent` has the files of `ref`."""
+    tree = today.source
+
     def unreadable(error: GateError, dimension: Dimension | None = None) -> Finding:
         # Graded as on a safety dimension whatever today's config says: the base may have had one.
         severity: Severity = "error" if required else "notice"
@@ -36,7 +41,7 @@ def review_base(tree: WorkTree, today: Gathered, ref: str, *, named: str, requir
 
     commit = None
     try:
-        commit, snapshot = find_commit(tree, ref)
+        commit, snapshot = (ref, parent) if parent else find_commit(tree, ref)
         base = read_base(tree, snapshot, named)
     except GateError as error:
         return Review(BaseReport(ref, commit, "unreadable", None), [unreadable(error)])
@@ -44,7 +49,7 @@ def review_base(tree: WorkTree, today: Gathered, ref: str, *, named: str, requir
         return Review(BaseReport(ref, commit, "first-run", None))
 
     review = Review(BaseReport(ref, commit, "compared", base.config.path))
-    before = after_moves(base.config, today.config, snapshot, WorkTree(tree.root))
+    before = after_moves(base.config, today.config, snapshot, tree.unnoted())
     review.findings += rules.config_findings(before, today.config)
     for kind in base.config.kinds:
         # What cannot be read is a finding, and all the rest is still compared.
@@ -56,7 +61,12 @@ def review_base(tree: WorkTree, today: Gathered, ref: str, *, named: str, requir
         review.findings += (unreadable(base_unreadable(error), guard) for error in errors)
         if errors:
             review.base = replace(review.base, status="unreadable")
-    if review.findings and tree.git and tree.git.merge_base(ref) not in (None, commit):
+    if (
+        review.findings
+        and not parent
+        and tree.git
+        and tree.git.merge_base(ref) not in (None, commit)
+    ):
         behind = (
             f"This branch is behind {quote(ref)}, so the change may be that base's own. "
             "Merge or rebase first. If the finding stays: "

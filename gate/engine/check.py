@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from gate.engine import rules
-from gate.engine.base_review import review_base
-from gate.engine.evidence import Evidence, gather
+from gate.engine.base_review import Review, review_base
+from gate.engine.evidence import Evidence, Gathered, gather
 from gate.engine.evidence.figures import (
     dimension_report,
     fallback_report,
@@ -35,6 +35,7 @@ from gate.report import (
     Finding,
     GuardReport,
     Report,
+    Verdict,
 )
 from gate.support.collector import collector_paused
 
@@ -69,15 +70,9 @@ def check(
     review = None
     if base is not None:
         named = tree.as_named(config_path)
-        review = review_base(tree, project, base, named=named, required=require_base)
+        review = review_base(project, base, named=named, required=require_base)
     revisions = review.revisions if review else {}
-    # A revision knows which line of the judge was edited, and findings should stand there.
-    project.evidence.update((name, revision.now) for name, revision in revisions.items())
-    findings = rules.project_findings(project)
-    for evidence in project.evidence.values():
-        findings += rules.subject_findings(evidence)
-    findings += (approved(finding, approve) for finding in (review.findings if review else ()))
-    findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
+    findings = all_findings(project, review, approve)
     values, unsliced = sliced(
         project.evidence.values(), [slices] if isinstance(slices, str) else slices
     )
@@ -89,10 +84,7 @@ def check(
             dimensions[name] = _dimension_report(
                 evidence, revisions.get(name), findings, values[name]
             )
-    # All else that is found in files with conflict markers follows from those.
-    findings = [
-        f for f in findings if f.cause == MERGE_CONFLICT and f.severity == "error"
-    ] or findings
+    findings = worth_telling(findings)
     shown = None
     if with_details or include_text:
         from gate.engine.evidence.details import details
@@ -101,7 +93,7 @@ def check(
     return Report(
         details=shown,
         unsliced=unsliced,
-        verdict="fail" if any(finding.severity == "error" for finding in findings) else "pass",
+        verdict=verdict_of(findings),
         enforced=enforce,
         judge=judge_report(judge, {name: project.evidence[name].judge for name in dimensions}),
         min_kappa=float(config.min_kappa) if config.dimensions else None,
@@ -115,6 +107,29 @@ def check(
         if include_text and dimensions
         else {},
     )
+
+
+def all_findings(
+    project: Gathered, review: Review | None, approve: Collection[str] = ()
+) -> list[Finding]:
+    """What every rule finds, the gravest first."""
+    revisions = review.revisions if review else {}
+    # A revision knows which line of the judge was edited, and findings should stand there.
+    project.evidence.update((name, revision.now) for name, revision in revisions.items())
+    findings = rules.project_findings(project)
+    for evidence in project.evidence.values():
+        findings += rules.subject_findings(evidence)
+    findings += (approved(finding, approve) for finding in (review.findings if review else ()))
+    return sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))
+
+
+def worth_telling(findings: list[Finding]) -> list[Finding]:
+    """All else that is found in files with conflict markers follows from those."""
+    return [f for f in findings if f.cause == MERGE_CONFLICT and f.severity == "error"] or findings
+
+
+def verdict_of(findings: list[Finding]) -> Verdict:
+    return "fail" if any(finding.severity == "error" for finding in findings) else "pass"
 
 
 def error_report(error: GateError, *, enforce: bool) -> Report:

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 
 from gate.errors import GateError, NotFetched
 from gate.project.config import Config, load_config
-from gate.project.source import Git, Snapshot, Source, WorkTree
+from gate.project.source import Git, Snapshot, Source
 from gate.support.display import quote
 
 _MEND = "Have a reviewer check the change by hand and approve it with `--approve base-unreadable`."
@@ -19,7 +19,7 @@ class Base:
     config: Config
 
 
-def find_commit(tree: WorkTree, ref: str) -> tuple[str, Snapshot]:
+def find_commit(tree: Source, ref: str) -> tuple[str, Snapshot]:
     if tree.git is None:
         message = "There is no git repository to read the base from."
         raise GateError(message, "Check out with git, and with `fetch-depth: 2`.")
@@ -40,7 +40,7 @@ def _how_to_fetch(git: Git) -> str:
     return "Check out with `fetch-depth: 2` (0 if the base is further back), or fetch that ref."
 
 
-def read_base(tree: WorkTree, snapshot: Snapshot, named: str) -> Base | None:
+def read_base(tree: Source, snapshot: Snapshot, named: str) -> Base | None:
     """The base's files and config. None if it has no config, as on the gate's first run.
 
     `named` is the config's path as given, so a new link cannot choose which base config counts.
@@ -62,13 +62,13 @@ def base_unreadable(error: GateError) -> GateError:
     return GateError(f"The base cannot be read{place}. {error.message}", fix)
 
 
-def _renamed_from(tree: WorkTree, snapshot: Snapshot, path: str) -> str | None:
+def _renamed_from(tree: Source, snapshot: Snapshot, path: str) -> str | None:
     """Of the base's configs that are gone from the work tree, the one most like today's.
 
     git's own detection of renames would miss one that was rewritten as well.
     """
     present = tree.peek(path).splitlines()
-    worktree = WorkTree(tree.root)
+    worktree = tree.unnoted()
 
     def likeness(old: str) -> float:
         return SequenceMatcher(None, snapshot.read(old).splitlines(), present).ratio()

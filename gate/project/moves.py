@@ -6,10 +6,10 @@ from typing import Any
 from gate.errors import GateError
 from gate.project.config import Config, JudgeSettings, Pointer
 from gate.project.config.model import Function
-from gate.project.source import Snapshot, WorkTree
+from gate.project.source import Snapshot, Source
 
 
-def after_moves(before: Config, now: Config, snapshot: Snapshot, tree: WorkTree) -> Config:
+def after_moves(before: Config, now: Config, snapshot: Snapshot, tree: Source) -> Config:
     def has_moved(old: str, new: str) -> bool:
         """A copy is no move: the application may still read the file that stayed."""
         try:

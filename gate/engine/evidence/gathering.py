@@ -23,6 +23,8 @@ class Gathered:
     @cached_property
     def index(self) -> Snapshot | None:
         """The files as git has them."""
+        if isinstance(self.source, Snapshot):
+            return self.source
         return Snapshot(self.source.git) if self.source.git else None
 
     @property

@@ -6,6 +6,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from copy import copy
 from fnmatch import fnmatchcase
 
 from gate.errors import GateError, NothingThere
@@ -54,6 +55,12 @@ class Source(ABC):
             with suppress(GateError):
                 contents[path] = self.peek(path)
         return contents
+
+    def unnoted(self) -> "Source":
+        """The same files, for reads that the report should not list."""
+        twin = copy(self)
+        twin.hashes = {}
+        return twin
 
     def names(self, folder: str) -> list[str]:
         return self._names(self.resolve(folder or "."))
