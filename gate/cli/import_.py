@@ -5,6 +5,7 @@ import os
 import posixpath
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -131,6 +132,9 @@ def command(
     file, *others = files
     if others:
         raise click.UsageError("Give one FILE, and its --id.")
+    if not (number_rows or id_fields):
+        hint = _id_hint(file, sheet, rows_at) if tool == "table" else ""
+        raise click.UsageError(f"Missing option '--id'.{hint}")
     _require_one_source_of_ids(tool, id_fields, number_rows=number_rows)
     _require_one_shape(tool, holds, rows_at, dimension_columns, rater_columns)
     stated = {name: value for name, value in (("model", model), ("provider", provider)) if value}
@@ -191,9 +195,13 @@ def _require_one_source_of_ids(tool: str, id_fields: Sequence[str], *, number_ro
         raise click.UsageError("--number-rows is for tables: pass --id.")
     if number_rows and id_fields:
         raise click.UsageError("Give --id or --number-rows, not both.")
-    if not (number_rows or id_fields):
-        hint = " If the table has no ids, pass `--number-rows`." if tool == "table" else ""
-        raise click.UsageError(f"Missing option '--id'.{hint}")
+
+
+def _id_hint(file: Path, sheet: str | None, rows_at: str | None) -> str:
+    with suppress(GateError):
+        if name := table.id_field(read_outside(file), os.fspath(file), sheet, rows_at):
+            return f" The table has {quote(name)}, so pass {quote(f'--id {shlex.quote(name)}')}."
+    return " If the table has no ids, pass `--number-rows`."
 
 
 def _require_one_shape(
@@ -233,3 +241,6 @@ def _tell(export: Export, rows: list[Row], written: list[str], lone_file: Path |
         following = f"init --{export.kind}s {shlex.quote(lone_file.as_posix())}"
         following += " --dimension NAME=LOW,HIGH" if export.kind == "case" else ""
     say(f"Next: commit the {export.kind}s, and run {quote(f'calibration-gate {following}')}.")
+    if lone_file:
+        how = "in place of `--dimension`" if export.kind == "case" else "as well"
+        say(f"If the answers have no order, pass `--categories NAME=A,B,C` {how}.")

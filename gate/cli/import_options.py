@@ -5,8 +5,11 @@ from collections.abc import Collection, Sequence
 
 from gate.errors import GateError
 from gate.project.config.scale import level_key
+from gate.project.formats.case_columns import (
+    TURN_COLUMNS,
+)
 from gate.support.display import quote
-from gate.tasks.importers.content import CONTENT_ADVICE, TURN_COLUMNS
+from gate.tasks.importers.content import CONTENT_ADVICE
 
 _SETTABLE = ("dimension", "locale", "rater", "origin", "source", "rationale", "run")
 _PICKABLE = (*_SETTABLE, "label", "score", "text", "error", "case")
@@ -19,9 +22,6 @@ def picked_columns(texts: Sequence[str], *, of_table: bool) -> dict[str, str]:
     columns = pairs("--column", texts, names)
     if "text" in columns and not columns.keys().isdisjoint(TURN_COLUMNS):
         raise GateError("A case is one text or a conversation, and not both.", CONTENT_ADVICE)
-    if {"system", "assistant"} & {*columns} and not {"messages", "user"} & {*columns}:
-        fix = "Add `--column user=FIELD`, or `--column messages=FIELD` for the earlier turns."
-        raise GateError("The conversation lacks what the user said.", fix)
     return columns
 
 

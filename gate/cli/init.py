@@ -30,7 +30,8 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     "--categories",
     multiple=True,
     metavar="NAME=A,B,C",
-    help="A dimension whose answers have no order, such as kinds of harm. Repeatable.",
+    help="A dimension whose answers have no order, such as kinds of harm. Put a name that holds a "
+    "comma in double quotes. Repeatable.",
 )
 @click.option("--model", help="The judge's model.")
 @click.option(

@@ -68,6 +68,16 @@ def find_layout(data: bytes, path: str, required: Collection[str], fix: str = ""
     raise _missing_columns(nearest[2], required, path, nearest[1] + 1, fix)
 
 
+def likely_layout(data: bytes, path: str) -> Layout:
+    """For advice, where no column is known: the header is the first line with several cells."""
+    lines = list(islice(_lines(data, path), _HEADER_WITHIN))
+    for index, line in enumerate(lines):
+        filled = {d: sum(1 for cell in _split(line, d) if cell.strip()) for d in _DELIMITERS}
+        if filled[delimiter := max(filled, key=filled.__getitem__)] > 1:
+            return Layout(delimiter, tuple(lines[:index]), tuple(_split(line, delimiter)))
+    return Layout(",", (), tuple(_split(lines[0], ",")))
+
+
 def _missing_columns(
     header: Sequence[str], required: Collection[str], path: str, line: int, fix: str
 ) -> GateError:

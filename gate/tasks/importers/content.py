@@ -4,14 +4,13 @@ from collections.abc import Collection
 from typing import Any
 
 from gate.errors import GateError
+from gate.project.formats.case_columns import TURN_COLUMNS, are_turns
 from gate.project.formats.cells import structured
 from gate.project.formats.rows import Row
 from gate.project.names import fold
 from gate.project.schema import validator, violations
 from gate.tasks.importers.export import is_unset
 
-# In the order in which they are spoken.
-TURN_COLUMNS = ("system", "messages", "user", "assistant")
 CONTENT_ADVICE = (
     "Pass `--column text=FIELD` for one text, `--column messages=FIELD` for a conversation, or "
     "`--column user=FIELD --column assistant=FIELD` for a prompt and its reply."
@@ -24,6 +23,11 @@ def settle_content(cells: Row, picked: Collection[str]) -> None:
     picked_content = any(name in picked for name in ("text", *TURN_COLUMNS))
     if parts := [name for name in TURN_COLUMNS if name in picked]:
         cells["text"] = None
+        if not {"messages", "user"} & {*parts}:
+            if "messages" not in cells:
+                fix = "Add `--column user=FIELD`, or `--column messages=FIELD` for a conversation."
+                raise GateError("The conversation lacks what the user said.", fix)
+            parts = [name for name in TURN_COLUMNS if name in (*parts, "messages")]
     elif "text" in picked or is_unset(cells.get("messages")):
         text = cells.get("text")
         is_list = isinstance(text, list | dict)
@@ -45,15 +49,15 @@ def _turns(column: str, value: Any) -> list[Any]:
         # An empty reply is still the assistant's answer.
         return [{"role": column, "content": ""}] if column == "assistant" else []
     turns = structured(value)
+    if column == "system" and isinstance(turns, dict) and {"parts", "content"} & {*turns}:
+        # Gemini's `systemInstruction` has no role, or even has `user`.
+        return [turns | {"role": "system"}]
     turns = [turns] if isinstance(turns, dict) else turns
     is_conversation = isinstance(turns, list) and all(isinstance(turn, dict) for turn in turns)
     if column == "messages" and not is_conversation:
         raise GateError("The conversation is not a list of turns.", CONTENT_ADVICE)
     if column == "messages" or (
-        is_conversation
-        and turns
-        and all("role" in turn or "from" in turn for turn in turns)
-        and (column == "user" or not isinstance(value, str))
+        are_turns(turns) and (column == "user" or not isinstance(value, str))
     ):
         return list(map(_with_role, turns))
     return [{"role": column, "content": _words(value)}]

@@ -9,6 +9,9 @@ from typing import Any
 from gate.errors import GateError, placed
 from gate.project.config import Dimension
 from gate.project.config.scale import level_key
+from gate.project.formats.case_columns import (
+    TURN_COLUMNS,
+)
 from gate.project.formats.rows import Row
 from gate.project.formats.table import column_name
 from gate.project.names import (
@@ -24,10 +27,11 @@ from gate.project.schema import known_columns, required_columns, validator, viol
 from gate.project.score_row import is_error
 from gate.report import Location
 from gate.support.display import quote, quote_all
-from gate.tasks.importers.content import CONTENT_ADVICE, settle_content
+from gate.tasks.importers.advice import content_advice
+from gate.tasks.importers.content import settle_content
 from gate.tasks.importers.deepeval import without_client
 from gate.tasks.importers.export import PANEL, Export, ExportEntry, is_unset
-from gate.tasks.importers.fields import field_of
+from gate.tasks.importers.fields import field_of, listed
 from gate.tasks.importers.rating_lists import each_rating
 from gate.tasks.importers.repeats import is_new
 from gate.tasks.importers.stamping import finish_score, require_sound_seal
@@ -137,7 +141,7 @@ def _row(export: Export, entry: ExportEntry, recipe: Recipe, cells: Row) -> Row:
     elif kind == "label" and kind not in cells:
         raise _lacking(kind, entry)
     elif kind == "case":
-        _require_content(cells, entry)
+        _require_content(cells, entry, recipe)
     row = {
         name: value.strip() if isinstance(value, str) and name != "text" else value
         for name in (*known_columns(kind), "text", "messages")
@@ -156,13 +160,22 @@ def _row(export: Export, entry: ExportEntry, recipe: Recipe, cells: Row) -> Row:
     return row
 
 
-def _require_content(cells: Row, entry: ExportEntry) -> None:
-    if is_unset(cells.get("text")) == is_unset(cells.get("messages")):
-        fix = f"{CONTENT_ADVICE} If the row is empty, fill it in or delete it."
-        raise GateError(
-            "A case needs either `text` or `messages`, and not both.",
-            f"{fix} Its fields are {quote_all(entry.fields, 25)}.",
-        )
+def _require_content(cells: Row, entry: ExportEntry, recipe: Recipe) -> None:
+    has_text = not is_unset(cells.get("text"))
+    if has_text != (not is_unset(cells.get("messages"))):
+        return
+    fix = content_advice(entry.fields)
+    if has_text:
+        message = "The row has both `text` and `messages`."
+        fix = "Choose one with `--column text=text` or `--column messages=messages`."
+    elif {"text", *TURN_COLUMNS} & {*recipe.columns}:
+        message, fix = "The row's case is empty.", "Fill it in, or delete the row."
+    elif {"text", "messages"} & {*entry.fields}:
+        message = "The row has no case in `text` or `messages`."
+        fix += " If the row is empty, fill it in or delete it."
+    else:
+        message = "The row has no field called `text` or `messages`."
+    raise GateError(message, f"{fix} {listed(entry.fields)}.")
 
 
 def _require_valid(kind: str, row: Row) -> None:
@@ -216,6 +229,4 @@ def _lacking(name: str, entry: ExportEntry) -> GateError:
     if name == "label":
         fix = "Pass `--column label=FIELD`, `--dimension-column` or `--rater-column`."
         fix += " For a table with no labels, pass `--as cases`."
-    return GateError(
-        f"An entry has no {quote(name)}.", f"{fix} Its fields are {quote_all(entry.fields, 25)}."
-    )
+    return GateError(f"An entry has no {quote(name)}.", f"{fix} {listed(entry.fields)}.")

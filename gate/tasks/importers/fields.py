@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from gate.errors import GateError
+from gate.project.formats.case_columns import field_names
 from gate.project.formats.cells import structured
 from gate.project.formats.dotted import look_up
 from gate.project.formats.table import column_name
@@ -35,8 +36,12 @@ def field_of(fields: Mapping[str, Any], key: str) -> Any:
     return value
 
 
+def listed(fields: Mapping[str, Any]) -> str:
+    return f"Its fields are {quote_all(field_names(fields), 25)}"
+
+
 def no_field(fields: Mapping[str, Any], key: str) -> GateError:
-    fix = f"Its fields are {quote_all(fields, 25)}; a dot reaches inside one."
+    fix = f"{listed(fields)}; a dot reaches inside one."
     if isinstance(structured(find(fields, outer := key.rpartition(".")[0])), list):
         fix += f" For the whole list, name {quote(outer)}."
     return GateError(f"An entry has no field {quote(key)}.", fix)

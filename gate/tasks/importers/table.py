@@ -4,13 +4,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from gate.errors import GateError, refuse
+from gate.project.formats.case_columns import (
+    TURN_COLUMNS,
+    field_names,
+)
 from gate.project.formats.json_text import parse_json
 from gate.project.formats.rows import Row, read_rows
-from gate.project.formats.table import Layout, column_name, find_layout, table_rows
+from gate.project.formats.table import Layout, column_name, find_layout, likely_layout, table_rows
 from gate.project.formats.text import clean
 from gate.project.schema import known_columns
-from gate.support.display import quote_all
-from gate.tasks.importers.content import CONTENT_ADVICE, TURN_COLUMNS
+from gate.support.display import quote_all, quote_cell, some
+from gate.tasks.importers.advice import content_advice, left_out_advice
+from gate.tasks.importers.content import CONTENT_ADVICE
 from gate.tasks.importers.export import Export, ExportEntry, RowKind, is_unset
 from gate.tasks.importers.fields import ABSENT, find, no_field
 from gate.tasks.importers.json_rows import rows_inside
@@ -61,7 +66,28 @@ def _layout(data: bytes, path: str, required: Sequence[str]) -> Layout:
     fix = "Give the options the names in the table's own header."
     if "id" in names:
         fix += " If it has no ids, pass `--number-rows` in place of `--id`."
-    return find_layout(data, path, names or ["text"], fix if names else CONTENT_ADVICE)
+    return find_layout(data, path, names or ["text"], fix if names else _header_advice(data, path))
+
+
+def _header_advice(data: bytes, path: str) -> str:
+    layout = likely_layout(data, path)
+    # A table with no header has a case in its first line, which `quote_cell` does not repeat.
+    if not (names := [quote_cell(column_name(cell)) for cell in layout.header if cell.strip()]):
+        return CONTENT_ADVICE
+    first: Row = {}
+    with suppress(GateError, StopIteration):
+        first = next(table_rows(data, path, layout, refuse))[1]
+    return (
+        f"{content_advice(first)} For a column of labels, pass `--dimension-column FIELD`. "
+        f"Its columns are {some(names[:25], len(names))}."
+    )
+
+
+def id_field(data: bytes, path: str, sheet: str | None, rows_at: str | None) -> str | None:
+    """The first row's field `id`, as the file spells it."""
+    for _, row in rows_of(data, path, ["id"], sheet, rows_at):
+        return next((name for name in row if column_name(name) == "id"), None)
+    return None
 
 
 def read(
@@ -97,17 +123,17 @@ def unused_columns(export: Export, named: Iterable[str], picked: Iterable[str]) 
     """A note on the filled columns that no row took, since one may be half of the case."""
     if export.kind == "score":
         return
-    overruled = {"text", *TURN_COLUMNS} if {"text", "messages", "user"} & {*picked} else set()
-    used = set(_found_by_name(export.kind)) - overruled
+    taken = {"text", *TURN_COLUMNS} & {*picked}
+    used = set(_found_by_name(export.kind)) - ({"text", "messages"} if taken else set())
+    if taken and not {"text", "messages", "user"} & taken:
+        named = [*named, "messages"]
+        taken.add("messages")
     for name in map(column_name, named):
         used |= {name, name.partition(".")[0]}
-    filled = {n: None for e in export.entries for n, cell in e.fields.items() if not is_unset(cell)}
-    if unused := [name for name in dict.fromkeys(map(column_name, filled)) if name not in used]:
-        yield (
-            f"Not imported: {quote_all(unused, 25)}. If the judge must read one, import again "
-            "with `--column user=FIELD --column assistant=FIELD`, or with its name in the "
-            "config's `case_fields`."
-        )
+    filled = {n: cell for e in export.entries for n, cell in e.fields.items() if not is_unset(cell)}
+    taken = taken or {"text", "messages"} & {*filled}
+    if unused := {n: filled[n] for n in field_names(filled) if column_name(n) not in used}:
+        yield " ".join([f"Not imported: {quote_all(unused, 25)}.", *left_out_advice(unused, taken)])
 
 
 def _found_by_name(kind: RowKind) -> list[str]:

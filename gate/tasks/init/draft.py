@@ -9,6 +9,7 @@ from pathlib import Path
 from gate.errors import GateError, refuse
 from gate.project.config import Pointer
 from gate.project.config.pointers import Pointers
+from gate.project.formats.case_columns import is_conversation, likely_columns
 from gate.project.formats.rows import Row, read_rows
 from gate.project.names import fold
 from gate.project.records.reader import conforms
@@ -17,7 +18,6 @@ from gate.project.source import WorkTree
 from gate.project.source.worktree import read_outside
 from gate.report import Location
 from gate.support.display import quote_all
-from gate.tasks.importers.advice import is_conversation, likely_columns
 from gate.tasks.init.proposal import (
     propose_dimensions,
     propose_locales,

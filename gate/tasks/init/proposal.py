@@ -1,5 +1,6 @@
 """Dimensions, locales and levels, as far as existing files show them."""
 
+import csv
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
@@ -10,7 +11,7 @@ from gate.project.config.scale import level_key
 from gate.project.formats.rows import Row
 from gate.project.names import checked_locale, fold, is_blank, is_not_available
 from gate.project.score_row import is_error
-from gate.support.display import quote
+from gate.support.display import quote, quote_cell, some
 
 Value = str | float
 
@@ -75,6 +76,7 @@ def propose_dimensions(
         for key, name in names.items()
     }
     for key, each in told.items():
+        _require_on_scale(each, given[key])
         bins = _score_bins(judged[key], list(map(level_key, each.levels)))
         proposed[key] = replace(each, score_bins=bins) if each.is_ordered else each
     return list(proposed.values()) or [ProposedDimension("escalation")]
@@ -88,6 +90,27 @@ def stated_dimensions(levels: Sequence[str], categories: Sequence[str]) -> list[
             fix = "Give it once: in `--dimension` if it has an order, or else in `--categories`."
             raise GateError(f"The dimension {quote(each.name)} is stated twice.", fix)
     return ordered + unordered
+
+
+def quoting_advice(option: str) -> str:
+    return f"""Put a name that holds a comma in double quotes: `{option} 'NAME=a,"b, c"'`."""
+
+
+def _require_on_scale(stated: ProposedDimension, labels: Collection[Value]) -> None:
+    levels = set(map(level_key, stated.levels))
+    off = [label for label in labels if label not in levels]
+    if stated.is_ordered:  # Other labels may yet reach a level, as through `label_bins`.
+        off = [label for label in off if "," in str(label)]
+    if not off:
+        return
+    # A label that the user did not type may be case text.
+    typed = [each for each in off if set(map(level_key, str(each).split(","))) <= levels]
+    shown = [quote(each) if each in typed else quote_cell(each) for each in off[:3]]
+    option = "--dimension" if stated.is_ordered else "--categories"
+    message = (
+        f"The labels of {quote(stated.name)} have {some(shown, len(off))}, which `{option}` lacks."
+    )
+    raise GateError(message, f"List every answer, or correct the labels. {quoting_advice(option)}")
 
 
 def _with_levels(text: str) -> ProposedDimension:
@@ -107,8 +130,13 @@ def _with_categories(text: str) -> ProposedDimension:
 
 def _scale(option: str, text: str, example: str, parts: str) -> tuple[str, list[Value]]:
     name, _, listed = (part.strip() for part in text.partition("="))
-    written = [level.strip() for level in listed.split(",")]
-    if not name or not all(written):
+    try:
+        cells = next(csv.reader([listed], skipinitialspace=True, strict=True), [])
+    except csv.Error:
+        message = f"{quote(f'{option} {text}')} cannot be read as a list."
+        raise GateError(message, quoting_advice(option)) from None
+    written = [level.strip() for level in cells]
+    if not (name and written and all(written)):
         fix = f"Write it as {example}, with two or more different {parts}."
         raise GateError(f"{quote(f'{option} {text}')} does not name a scale.", fix)
     return name, [key if isinstance(key := level_key(each), float) else each for each in written]
