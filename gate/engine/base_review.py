@@ -28,9 +28,15 @@ class Review:
 
 
 def review_base(
-    today: Gathered, ref: str, *, named: str, required: bool, parent: Snapshot | None = None
+    today: Gathered,
+    ref: str,
+    *,
+    named: str,
+    required: bool,
+    parent: Snapshot | Gathered | None = None,
+    advice: bool = True,
 ) -> Review:
-    """Where `today` is a commit, `parent` has the files of `ref`."""
+    """Where `today` is a commit, `parent` has the files of `ref`, or what was read from them."""
     tree = today.source
 
     def unreadable(error: GateError, dimension: Dimension | None = None) -> Finding:
@@ -40,9 +46,11 @@ def review_base(
         return graded("base-unreadable", fault, dimension)
 
     commit = None
+    known = parent if isinstance(parent, Gathered) else None
+    files = parent.index if isinstance(parent, Gathered) else parent
     try:
-        commit, snapshot = (ref, parent) if parent else find_commit(tree, ref)
-        base = read_base(tree, snapshot, named)
+        commit, snapshot = (ref, files) if files else find_commit(tree, ref)
+        base = Base(snapshot, known.config) if known else read_base(tree, snapshot, named)
     except GateError as error:
         return Review(BaseReport(ref, commit, "unreadable", None), [unreadable(error)])
     if base is None:
@@ -54,9 +62,9 @@ def review_base(
     for kind in base.config.kinds:
         # What cannot be read is a finding, and all the rest is still compared.
         errors: list[GateError] = []
-        for revision in _revisions(base, today, kind, errors):
+        for revision in _revisions(base, today, kind, errors, known):
             review.revisions[revision.now.subject.name] = revision
-            review.findings += _findings(revision)
+            review.findings += _findings(revision, advice)
         guard = base.config.dimensions_of(kind).get(GUARD)
         review.findings += (unreadable(base_unreadable(error), guard) for error in errors)
         if errors:
@@ -75,23 +83,25 @@ def review_base(
     return review
 
 
-def _findings(revision: Revision[Evidence]) -> Iterator[Finding]:
-    yield from rules.base_findings(revision)
+def _findings(revision: Revision[Evidence], advice: bool) -> Iterator[Finding]:
+    yield from rules.base_findings(revision, advice=advice)
     for fallback in revision.fallbacks if revision.now.dimension.safety else ():
         name = quote(fallback.now.judge.stamps.model)
-        for found in rules.base_findings(fallback, only_about_judge=True):
+        for found in rules.base_findings(fallback, only_about_judge=True, advice=advice):
             yield replace(found, message=f"For the fallback {name}: {found.message}")
 
 
 def _revisions(
-    base: Base, today: Gathered, kind: Kind, errors: list[GateError]
+    base: Base, today: Gathered, kind: Kind, errors: list[GateError], known: Gathered | None
 ) -> Iterator[Revision[Evidence]]:
-    records = read_records(base.snapshot, base.config, kind)
+    records = known.records[kind] if known else read_records(base.snapshot, base.config, kind)
     # A file that the base lacked held no evidence. One that cannot be read may have.
     errors += (error for error in records.unread if not isinstance(error, NothingThere))
     records_before = _on_todays_scales(base, today.config, records)
     try:
-        evidence_before = evidence_on(base.snapshot, base.config, records)
+        evidence_before = (
+            known.evidence if known else evidence_on(base.snapshot, base.config, records)
+        )
     except GateError as error:
         errors.append(error)
         evidence_before = {}

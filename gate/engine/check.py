@@ -110,7 +110,7 @@ def check(
 
 
 def all_findings(
-    project: Gathered, review: Review | None, approve: Collection[str] = ()
+    project: Gathered, review: Review | None, approve: Collection[str] = (), *, advice: bool = True
 ) -> list[Finding]:
     """What every rule finds, the gravest first."""
     revisions = review.revisions if review else {}
@@ -118,7 +118,7 @@ def all_findings(
     project.evidence.update((name, revision.now) for name, revision in revisions.items())
     findings = rules.project_findings(project)
     for evidence in project.evidence.values():
-        findings += rules.subject_findings(evidence)
+        findings += rules.subject_findings(evidence, advice=advice)
     findings += (approved(finding, approve) for finding in (review.findings if review else ()))
     return sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))
 

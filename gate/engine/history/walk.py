@@ -68,7 +68,7 @@ class Walk:
         folder, _, name = self._named.rpartition("/")
         project = gather(files, load_config(files, files.join(files.resolve(folder or "."), name)))
         review, problem = self._review(project, commit, earlier)
-        findings = worth_telling(all_findings(project, review))
+        findings = worth_telling(all_findings(project, review, advice=False))
         if files.lacking:
             raise files.lacking[0]
         old_path = review.base.config if review else None
@@ -98,12 +98,19 @@ class Walk:
         """The comparison with the parent, and what it lacks."""
         if commit.parent is None:
             return None, None
+        # No commit since the last one that was read has touched what it read.
+        known = None if self._is_broken else self._project
         try:
-            parent = Watched(self._git, commit.parent, earlier)
+            parent = earlier if known else Watched(self._git, commit.parent, earlier)
         except GateError:
             parent = None  # The review then says that its base cannot be read.
         review = review_base(
-            project, commit.parent, named=self._named, required=True, parent=parent
+            project,
+            commit.parent,
+            named=self._named,
+            required=True,
+            parent=known or parent,
+            advice=False,
         )
         if review.base.status != "unreadable":
             return review, None

@@ -26,15 +26,19 @@ def config_findings(before: Config, now: Config) -> list[Finding]:
     return _run(lambda rule: rule.configs, (before, now))
 
 
-def subject_findings(evidence: Evidence, *, only_about_judge: bool = False) -> list[Finding]:
-    given = (evidence.dimension, only_about_judge)
+def subject_findings(
+    evidence: Evidence, *, only_about_judge: bool = False, advice: bool = True
+) -> list[Finding]:
+    given = (evidence.dimension, only_about_judge, advice)
     if isinstance(evidence, GuardEvidence):
         return _run(lambda rule: (*rule.subject, *rule.guard), evidence, *given)
     return _run(lambda rule: (*rule.subject, *rule.dimension), evidence, *given)
 
 
-def base_findings(revision: Revision[Evidence], *, only_about_judge: bool = False) -> list[Finding]:
-    given = (revision.now.dimension, only_about_judge)
+def base_findings(
+    revision: Revision[Evidence], *, only_about_judge: bool = False, advice: bool = True
+) -> list[Finding]:
+    given = (revision.now.dimension, only_about_judge, advice)
     if isinstance(revision.now, GuardEvidence):
         guard = cast(Revision[GuardEvidence], revision)
         return _run(lambda rule: (*rule.base_guard, *rule.base_subject), guard, *given)
@@ -42,7 +46,8 @@ def base_findings(revision: Revision[Evidence], *, only_about_judge: bool = Fals
 
 
 def failing_rules(evidence: Evidence) -> set[str]:
-    return {found.rule for found in subject_findings(evidence) if found.severity == "error"}
+    findings = subject_findings(evidence, advice=False)
+    return {found.rule for found in findings if found.severity == "error"}
 
 
 def _run(
@@ -50,11 +55,12 @@ def _run(
     given: Given,
     dimension: Dimension | None = None,
     only_about_judge: bool = False,
+    advice: bool = True,
 ) -> list[Finding]:
     return [
         graded(name, fault, dimension or fault.dimension)
         for name, rule in RULES.items()
-        if rule.is_about_judge or not only_about_judge
+        if (rule.is_about_judge or not only_about_judge) and (advice or not rule.only_advises)
         for check in checks_of(rule)
         for fault in check(given)
     ]

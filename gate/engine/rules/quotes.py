@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from gate.project.names import letters_and_digits
@@ -94,10 +95,15 @@ class _Wording:
 
     def parts_of(self, turn: _Turn) -> list[str]:
         """The turn and its long sentences that are quoted, if they make half of it or more."""
-        sentences = _SENTENCE_END.split(turn.words)
-        parts = [turn.letters, *(map(letters_and_digits, sentences) if len(sentences) > 1 else ())]
-        held = [part for part in parts if len(part) >= SHORTEST_QUOTE and self.holds(part)]
+        held = [part for part in _long_parts(turn) if self.holds(part)]
         return held if 2 * sum(map(len, held)) >= len(turn.letters) else []
+
+
+@lru_cache(maxsize=4096)  # `history` asks about the same cases at every commit.
+def _long_parts(turn: _Turn) -> tuple[str, ...]:
+    sentences = _SENTENCE_END.split(turn.words)
+    parts = [turn.letters, *(map(letters_and_digits, sentences) if len(sentences) > 1 else ())]
+    return tuple(part for part in parts if len(part) >= SHORTEST_QUOTE)
 
 
 def _is_long(turns: Iterable[str]) -> bool:

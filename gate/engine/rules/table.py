@@ -51,6 +51,7 @@ class Rule(NamedTuple):
     blocks_established: bool = False
     approvable: bool = False
     is_about_judge: bool = False  # and not about the labels, so each fallback is held to it
+    only_advises: bool = False  # It is never an error, so a verdict can be had without it.
 
 
 # Findings of one severity are reported in this order.
@@ -107,7 +108,10 @@ RULES = {
         is_about_judge=True,
     ),
     "weak-evidence": Rule(
-        "warning", "notice", dimension=[agreement.uncertain, recall.on_a_handful, recall.barely_met]
+        "warning",
+        "notice",
+        dimension=[agreement.uncertain, recall.on_a_handful, recall.barely_met],
+        only_advises=True,
     ),
     "low-recall": Rule(
         "error",
@@ -163,8 +167,16 @@ RULES = {
         approvable=True,
         is_about_judge=True,
     ),
-    "rescored": Rule("warning", "notice", base_subject=[base_scores.rescored], is_about_judge=True),
-    "agreement-dropped": Rule("warning", "warning", base_dimension=[base_drops.agreement]),
+    "rescored": Rule(
+        "warning",
+        "notice",
+        base_subject=[base_scores.rescored],
+        is_about_judge=True,
+        only_advises=True,
+    ),
+    "agreement-dropped": Rule(
+        "warning", "warning", base_dimension=[base_drops.agreement], only_advises=True
+    ),
     "recall-dropped": Rule(
         "warning",
         "notice",
