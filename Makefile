@@ -16,7 +16,7 @@ lint: $(VENV)/.dev
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 
-# Needs a Docker engine, or buildah.
+# The image needs a Docker engine or buildah. The workflows need an engine and act.
 test-container: $(VENV)/.dev
 	"$(BIN)/pytest" -m container
 

@@ -1,36 +1,42 @@
 """The real Dockerfile, run as the Actions runner runs it: with Docker, or else with buildah.
 
-IMAGE_BUILD_FLAGS adds flags to the build, such as another BASE_IMAGE.
+IMAGE_BUILD_FLAGS adds flags to buildah's build, such as another BASE_IMAGE.
 """
 
 import json
 import os
+import re
 import shlex
-import shutil
 import subprocess
 
 import pytest
+from application import Application
+from containers import output_of, works
 from project import ROOT
 from runner import NO_SERVER, Step, read_outputs
 
 pytestmark = pytest.mark.container
 IMAGE = "localhost/calibration-gate-test"
+BASE = "docker.io/library/python:3.12-slim"
 RUNNER_UID = 1001
-
-
-def output_of(*command):
-    return subprocess.check_output(command, text=True).strip()
+MODERN_SYNTAX = """
+class Shown:
+    async def show(self, value, /, *, width=8) -> str:
+        match value:
+            case [first, *_] if (size := len(value)):
+                return f"{first!r:>{width}} of {size=}" "é" f'{value[0]:{width}.{size}}{{}}'
+        return (lambda: u"none" f"")()
+"""
 
 
 @pytest.fixture(scope="module")
 def launch():
     """A function from mounts, variables and arguments to a finished container."""
-    has_docker = (
-        shutil.which("docker")
-        and not subprocess.run(["docker", "info"], capture_output=True).returncode
-    )
+    has_docker = works("docker", "info")
     engine = "docker" if has_docker else "buildah"
-    flags = shlex.split(os.environ.get("IMAGE_BUILD_FLAGS", ""))
+    flags = [] if has_docker else shlex.split(os.environ.get("IMAGE_BUILD_FLAGS", ""))
+    if not (has_docker or flags or works("buildah", "inspect", "--type", "image", BASE)):
+        pytest.skip(f"needs a running Docker engine, or buildah with {BASE} pulled")
     subprocess.run([engine, "build", *flags, "-t", IMAGE, ROOT], check=True)
     if has_docker:
         start, target = ["docker", "run", "--rm", "--network", "none"], [IMAGE]
@@ -118,3 +124,43 @@ def test_the_command_line(launch, project):
     enforced = launch(mounts, arguments=["check", "--enforce", "--format", "json"])
     assert enforced.returncode == 1
     assert "must not be blank" in json.loads(enforced.stdout)["findings"][0]["message"]
+
+
+def test_docker_run_as_the_manual_types_it(launch, project):
+    if not works("docker", "info"):
+        pytest.skip("needs a running Docker engine")
+    manual = "".join((ROOT / page).read_text() for page in ("README.md", "docs/action.md"))
+    typed = re.findall(r"^docker run .*--enforce.*", manual, re.MULTILINE)
+    assert typed
+    for line in typed:
+        command = line.replace(" calibration-gate ", f" --network none {IMAGE} ", 1)
+        for model, expected in {"judge-a": (0, "PASS:"), "judge-b": (1, "FAIL:")}.items():
+            project.model = model
+            project.save()
+            done = subprocess.run(
+                ["bash", "-c", command], cwd=project.root, capture_output=True, text=True
+            )
+            assert (done.returncode, done.stdout[:5]) == expected, done.stderr
+
+
+def test_the_image_accepts_a_lock_written_by_this_python(launch, tmp_path, server, monkeypatch):
+    app = Application(tmp_path / "app").set_up(server, monkeypatch)
+    # Pythons differ in the trees that they make of these.
+    helper = "src/surgery/post.py"
+    app.put(helper, app.text(helper) + MODERN_SYNTAX)
+    assert app.calls_to_score()
+    assert helper in app.text("calibration-gate.lock")
+
+    def check():
+        app.commit()
+        arguments = ["check", "--enforce", "--format", "json"]
+        done = launch({"/github/workspace": app.root}, arguments=arguments)
+        findings = json.loads(done.stdout)["findings"]
+        return done.returncode, "stale-scores" in [finding["rule"] for finding in findings]
+
+    assert check() == (0, False)
+    # With other bytes, the image has to parse the module and arrive at the same hash.
+    app.edit(helper, "def tidy", "# A comment.\ndef tidy")
+    assert check() == (0, False)
+    app.edit(helper, ".strip()", ".lower()")
+    assert check() == (1, True)
