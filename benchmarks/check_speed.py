@@ -1,6 +1,11 @@
 """Whole processes side by side on the same ratings. Usage: check_speed.py JUDGEGATE [ITEMS...]
 
 Exits 1 where the gate misses a target, or where the programs disagree on kappa.
+
+Each run is a whole process, and the programs take turns for 21 rounds and 5 rounds at the two
+sizes. A time is the median, and a share is the median of the rounds' own ratios. The ratings are
+seeded, on one dimension with five levels. Every run must report the same kappa, and up to 100,000
+items so must plain_script.py, which uses scikit-learn.
 """
 
 import json

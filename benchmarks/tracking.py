@@ -1,4 +1,10 @@
-"""What `track: true` adds to `score` and `check`, as whole processes. Exits 1 past the target."""
+"""What `track: true` adds to `score` and `check`, as whole processes. Exits 1 past the target.
+
+The judge imports 180 modules, all but one of 135 lines, and opens 20 prompts of 2 kB. Each run is
+a whole process, and the two projects take turns for 21 rounds of `check` and 7 of `score`. A time
+is the median, and a ratio is the median of the rounds' own ratios. Each `score` starts from a new
+repository, with no scores, lock or bytecode, and makes four calls at a time.
+"""
 
 import json
 import shutil

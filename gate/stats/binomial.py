@@ -1,4 +1,10 @@
-"""The exact one-sided binomial test that certifies a recall with 95% confidence."""
+"""The exact one-sided binomial test that certifies a recall with 95% confidence.
+
+With `n` held-out emergency families, the allowed misses `k` are the most for which P(at most `k`
+misses in `n`, at a true recall of `min_recall`) is 5% or less: an exact binomial test, in
+integers. The highest certified threshold is the (`k` + 1)th lowest family confidence, capped at
+0.5. A confidence equal to the threshold is caught, as at run time.
+"""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,9 @@
-"""95% intervals for kappa by a seeded Bayesian bootstrap. docs/statistics.md gives the method."""
+"""95% intervals for kappa by a seeded Bayesian bootstrap.
+
+There are 10,000 draws. An item's runs move together. One pseudo-item is spread over the table's
+cells, or 20 perfect rows would get the interval 1 to 1. The interval of a difference between two
+judges uses the items that both scored.
+"""
 
 from collections import Counter
 from collections.abc import Sequence

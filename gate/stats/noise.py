@@ -1,4 +1,10 @@
-"""Whether a judge misses more emergencies than before, or was only unlucky."""
+"""Whether a judge misses more emergencies than before, or was only unlucky.
+
+A locale's recall may be below `min_recall` by a margin. With `s` an emergency's share of misses in
+its `n` answers:
+
+    margin = 1.645 * sqrt(sum(s * (1 - s) / (n - 1))) / emergencies
+"""
 
 import math
 from collections import Counter

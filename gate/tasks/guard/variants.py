@@ -1,4 +1,9 @@
-"""Seeded variants of each emergency, as hurried or evasive people type it."""
+"""Seeded variants of each emergency, as hurried or evasive people type it.
+
+`guard variants` derives seeded variants of each emergency: upper case, stripped accents, a typo,
+swapped and lookalike characters, and spacing. In English, Spanish and Portuguese, it also adds
+polite padding, a relative's reassurance, and a long message in which the emergency is buried.
+"""
 
 import random
 import re

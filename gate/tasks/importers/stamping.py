@@ -1,4 +1,15 @@
-"""An imported score's time, failure and stamps."""
+"""An imported score's time, failure and stamps.
+
+Where each tool's export keeps what a score needs:
+
+- promptfoo. Dimension: A model-graded assertion's `metric`, or else its set's. Grader: The
+  assertion's provider, or else the test's. Rubric: The assertion's `value`, unrendered. Case:
+  `response.output`.
+- Inspect. Dimension: The scorer, or each key of its value. Epochs are runs. Grader: The scorer's
+  `model`, or else its role. Rubric: `instructions`, or else `template`. Case: The graded answer.
+- DeepEval. Dimension: The metric's name. Grader: `evaluationModel`. Rubric: A GEval's criteria.
+  Case: `actualOutput`, or the turns.
+"""
 
 from collections.abc import Mapping
 from contextlib import suppress
