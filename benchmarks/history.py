@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import random
 import subprocess
 import sys
@@ -81,12 +82,13 @@ def main() -> int:
         subprocess.run(["git", "init", "-q", "-b", "main"], cwd=folder, check=True)
         stream = "".join(fast_import()).encode()
         subprocess.run(["git", "fast-import", "--quiet"], cwd=folder, input=stream, check=True)
-        started = time.perf_counter()
+        started, used = time.perf_counter(), sum(os.times()[2:4])
         printed = subprocess.check_output([gate, "history", "--format", "json"], cwd=folder)
-        seconds = time.perf_counter() - started
+        seconds, used = time.perf_counter() - started, sum(os.times()[2:4]) - used
     entries = json.loads(printed)["entries"]
     passed = sum(entry["verdict"] == "pass" for entry in entries)
-    print(f"{COMMITS:,} commits, {len(entries)} entries, {passed} passed: {seconds:.1f} s")
+    print(f"{COMMITS:,} commits, {len(entries)} entries, {passed} passed")
+    print(f"{seconds:.1f} s, and {used:.1f} s of processor time")
     return int(seconds > MOST_SECONDS or len(entries) != MATTER)
 
 

@@ -4,6 +4,7 @@ import json
 import random
 
 import pytest
+from application import Application
 from guard_project import GuardProject
 from project import Folder, rules
 
@@ -215,3 +216,20 @@ def test_the_guard_has_its_figures(tmp_path):
     project.save()
     (entry,), report = told(project)["entries"], project.check()
     assert (entry["verdict"], entry["guard"]["recall"]) == (report.verdict, report.guard.recall)
+
+
+def test_a_tracked_judge_changes_with_its_code_and_not_with_a_comment(
+    tmp_path, server, monkeypatch
+):
+    app, post = Application(tmp_path / "app").set_up(server, monkeypatch), "src/surgery/post.py"
+    app.commit()
+    known = len(told(app)["entries"])
+    app.edit(post, "def tidy", "# A comment.\ndef tidy")
+    app.commit()
+    edits = []
+    for old, new in (("strip()", "lstrip()"), ("lstrip()", "rstrip()")):
+        app.edit(post, old, new)
+        edits.append(app.commit())
+    entries = told(app)["entries"][known:]
+    assert [entry["commit"] for entry in entries] == edits
+    assert all(post in each["changes"][0] and "stale-scores" in each["errors"] for each in entries)

@@ -18,12 +18,25 @@ _MOST_NAMED = 10
 
 def judge_changes(before: Gathered | None, now: Gathered) -> dict[str, list[JudgeChange]]:
     """For each subject that both have."""
-    olds = before.evidence if before else {}
     return {
-        name: Revision(new, old, old.dimension, old.records).judge_changes
+        name: [
+            *Revision(new, old, old.dimension, old.records).judge_changes,
+            *_edits_while_stale(before, now, name),
+        ]
         for name, new in now.evidence.items()
-        if (old := olds.get(name))
+        if before and (old := before.evidence.get(name))
     }
+
+
+def _edits_while_stale(before: Gathered, now: Gathered, name: str) -> Iterator[JudgeChange]:
+    """Two judges that the lock does not know have one stamp, so their files are compared."""
+    judges = [side.evidence[name].judge for side in (before, now)]
+    if before.index and now.index and all(each.stamps.code == UNRECORDED for each in judges):
+        altered = (each for judge in judges for found in judge.changes.values() for each in found)
+        old, new = before.index.entries, now.index.entries
+        paths = sorted({each.at.file for each in altered if each.at.file})
+        if edited := tuple(path for path in paths if old.get(path) != new.get(path)):
+            yield JudgeChange("code", UNRECORDED, UNRECORDED, edited)
 
 
 def changes(
@@ -65,9 +78,10 @@ def _evidence(old: Evidence, new: Evidence) -> Iterator[str]:
             "changed": sum(before.get(key, row) != row for key, row in now.items()),
             "removed": len(before.keys() - now.keys()),
         }
-        for verb, number in moved.items():
-            if number:
-                yield f"{count(number, noun)} {'was' if number == 1 else 'were'} {verb}"
+        if found := [(number, verb) for verb, number in moved.items() if number]:
+            (number, verb), *others = found
+            rest = "".join(f" and {more:,} {how}" for more, how in others)
+            yield f"{count(number, noun)} {'was' if number == 1 else 'were'} {verb}{rest}"
 
 
 def _labels(evidence: Evidence) -> _Rows:
