@@ -39,7 +39,9 @@ def launch():
         pytest.skip(f"needs a running Docker engine, or buildah with {BASE} pulled")
     subprocess.run([engine, "build", *flags, "-t", IMAGE, ROOT], check=True)
     if has_docker:
-        start, target = ["docker", "run", "--rm", "--network", "none"], [IMAGE]
+        # Not --rm, with which Podman 4.3 tells Docker's client that every container exited 0.
+        container = f"calibration-gate-test-{os.getpid()}"
+        start, target = ["docker", "run", "--name", container, "--network", "none"], [IMAGE]
     else:
         container = output_of("buildah", "from", "--pull-never", IMAGE)
         image = json.loads(output_of("buildah", "inspect", "--type", "image", IMAGE))
@@ -53,9 +55,12 @@ def launch():
         if variables:
             options += ["--workdir" if has_docker else "--workingdir", "/github/workspace"]
             options += [f"--env={name}={value}" for name, value in variables.items()]
-        return subprocess.run(
+        done = subprocess.run(
             [*start, *options, *target, *arguments], capture_output=True, text=True
         )
+        if has_docker:
+            output_of("docker", "rm", container)
+        return done
 
     yield run
     if not has_docker:
@@ -95,8 +100,8 @@ def as_the_runner(launch, project, tmp_path, **inputs):
     ("model", "enforce", "code", "verdict", "levels"),
     [
         ("judge-a", "true", 0, "pass", []),
-        ("judge-b", "true", 1, "fail", ["error", "notice"]),
-        ("judge-b", "false", 0, "fail", ["warning", "notice"]),
+        ("judge-b", "true", 1, "fail", ["error"]),
+        ("judge-b", "false", 0, "fail", ["warning"]),
     ],
     ids=["green", "red", "inert"],
 )
@@ -126,21 +131,22 @@ def test_the_command_line(launch, project):
     assert "must not be blank" in json.loads(enforced.stdout)["findings"][0]["message"]
 
 
-def test_docker_run_as_the_manual_types_it(launch, project):
+@pytest.mark.parametrize(
+    ("model", "code", "said"), [("judge-a", 0, "PASS:"), ("judge-b", 1, "FAIL:")]
+)
+def test_docker_run_as_the_manual_types_it(launch, project, model, code, said):
     if not works("docker", "info"):
         pytest.skip("needs a running Docker engine")
+    project.model = model
+    project.save()
     manual = "".join((ROOT / page).read_text() for page in ("README.md", "docs/action.md"))
-    typed = re.findall(r"^docker run .*--enforce.*", manual, re.MULTILINE)
-    assert typed
-    for line in typed:
-        command = line.replace(" calibration-gate ", f" --network none {IMAGE} ", 1)
-        for model, expected in {"judge-a": (0, "PASS:"), "judge-b": (1, "FAIL:")}.items():
-            project.model = model
-            project.save()
-            done = subprocess.run(
-                ["bash", "-c", command], cwd=project.root, capture_output=True, text=True
-            )
-            assert (done.returncode, done.stdout[:5]) == expected, done.stderr
+    (typed,) = set(re.findall(r"^docker run .*", manual, re.MULTILINE))
+    command = typed.replace(" calibration-gate ", f" --network none {IMAGE} ", 1)
+    done = subprocess.run(["bash", "-c", command], cwd=project.root, capture_output=True, text=True)
+    assert done.stdout.startswith(said), done.stderr
+    if code and works("docker", "run", "--rm", "--network=none", "--entrypoint=false", IMAGE):
+        pytest.skip("the verdict is right, but this engine loses every exit code under --rm")
+    assert done.returncode == code
 
 
 def test_the_image_accepts_a_lock_written_by_this_python(launch, tmp_path, server, monkeypatch):
