@@ -264,3 +264,12 @@ def test_turning_tracking_on_is_free_and_off_is_not(project):
         project.text("calibration-gate.yml").replace("track: true", "track: false"),
     )
     assert "constants-changed" in rules(project.check(base=base))
+
+
+def test_a_committed_file_that_it_writes_and_then_reads_counts(project):
+    project.put("notes.txt", "Be careful.")
+    tracked(project, "open('notes.txt', 'a').close()\nopen('notes.txt').read()\n" + GRADE)
+    score(project)
+    assert not is_stale(project)
+    project.put("notes.txt", "Say low.")
+    assert is_stale(project)

@@ -84,9 +84,13 @@ class Reads:
             name: read
             for name, read in sorted(reads.items())
             if not self._is_ignored[name]
-            and name not in written
+            and (name not in written or self._is_kept_input(name, read))
             and (name not in holders or Use.LISTED in read.uses)
         }
+
+    def _is_kept_input(self, name: str, read: Read) -> bool:
+        """A judge may write a file only now and then, so one that outlives the run still counts."""
+        return read.data is not None and (Use.IMPORTED in read.uses or name in self._tracked)
 
     def _ask_git(self, names: list[str]) -> None:
         git, root = self._tree.git, self._tree.root
