@@ -103,7 +103,7 @@ def test_a_judge_that_fails_pushes_nothing(hosted, stale):
     )
     scoring = hosted.pull_request("score.yml", label=LABEL)
     assert scoring.result == "failure", scoring.log
-    assert "401" in scoring.log
+    assert "The judge got HTTP 401" in scoring.log
     assert hosted.judge.requests
     assert hosted.head == stale
 
