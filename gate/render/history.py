@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from gate import __version__
 from gate.engine.history.result import Entry, History
+from gate.engine.rules.table import APPROVABLE
 from gate.render.blocks import Block, Row, Table, Text
 from gate.support.display import constant, count, figure, percent, quote, quote_all
 
@@ -29,7 +30,7 @@ def blocks(history: History) -> Iterator[Block]:
     if gaps := _gaps(history):
         yield Text(gaps, "warning")
     for entry in history.entries:
-        title = f"{entry.date[:10]} {quote(entry.commit[:12])} {_VERDICTS[entry.verdict]}"
+        title = f"{entry.date[:10]} {quote(entry.commit[:12])} {_verdict(entry)}"
         yield Text([f"{title}: {quote(entry.subject)}"], entry.verdict)
         if notes := _notes(entry):
             yield Text(notes)
@@ -52,7 +53,7 @@ def page(history: History) -> str:
         gaps=_gaps(history),
         timeline=Timeline(history),
         notes=_notes,
-        verdicts=_VERDICTS,
+        verdict=_verdict,
         percent=percent,
         method=_METHOD,
         first_sight=_first_sight(history),
@@ -85,6 +86,11 @@ def _gaps(history: History) -> list[str]:
         return history.gaps
     which = f"{count(len(unread), 'commit')} could not be checked in full"
     return [*history.gaps, f"{which}: {quote_all(unread, 10)}."]
+
+
+def _verdict(entry: Entry) -> str:
+    is_approvable = entry.errors and set(entry.errors) <= set(APPROVABLE)
+    return "needed a reviewer's approval" if is_approvable else _VERDICTS[entry.verdict]
 
 
 def _notes(entry: Entry) -> list[str]:

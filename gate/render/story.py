@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from gate.project.lock.tracker import UNRECORDED
 from gate.render.blocks import Callout
 from gate.render.summary import amount
 from gate.report import DimensionReport, Figures, Finding, Group, JudgeChange, Report
@@ -53,6 +54,8 @@ def what_changed(change: JudgeChange, whose: str = "") -> str:
         return f"{change.setting}{whose} went {from_to(change)}"
     if change.files:
         return f"judge's input{whose} changed in {quote_all(change.files)}"
+    if change.before == UNRECORDED:
+        return f"code{whose} was recorded anew in the lock"
     return f"{change.setting}{whose} changed"
 
 

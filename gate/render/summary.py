@@ -69,6 +69,9 @@ def headline(report: Report) -> str:
     if report.judge is None:
         return "the gate could not run, so nothing was checked."
     if report.verdict == "fail":
+        errors = {found.rule for found in report.findings if found.severity == "error"}
+        if errors and errors <= {"constants-changed", "evidence-changed"}:
+            return "this change needs a reviewer's approval."
         failed = _judges(report, "fail") or _judges(report)
         return (
             f"{' and '.join(failed)} {'are' if failed[1:] else 'is'} not shown to be fit for use."

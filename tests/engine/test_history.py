@@ -9,6 +9,7 @@ from guard_project import GuardProject
 from project import Folder, rules
 
 from gate.engine.history import walk
+from gate.render.summary import headline
 
 
 def told(project, *arguments):
@@ -233,3 +234,45 @@ def test_a_tracked_judge_changes_with_its_code_and_not_with_a_comment(
     entries = told(app)["entries"][known:]
     assert [entry["commit"] for entry in entries] == edits
     assert all(post in each["changes"][0] and "stale-scores" in each["errors"] for each in entries)
+
+
+def test_a_change_that_only_lacks_approval_reads_unlike_a_failed_judge(project):
+    project.save()
+    project.config["min_kappa"] = 0.5
+    project.save()
+    assert headline(project.check(base="HEAD^")) == "this change needs a reviewer's approval."
+    project.config["min_kappa"] = 0.4
+    project.rubric = "Edited.\n"
+    project.save()
+    assert "fit for use" in headline(project.check(base="HEAD^"))
+    project.rescore()
+    project.save()
+    entries = told(project)["entries"]
+    assert [entry["verdict"] for entry in entries[1:3]] == ["fail", "fail"]
+    assert project.succeed("history").count("needed a reviewer's approval") == 1
+    assert entries[3]["changes"][0].endswith("scores were replaced.")
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_the_first_scores_change_no_judge_but_an_edit_does(
+    tmp_path, server, monkeypatch, is_edited
+):
+    app, post = Application(tmp_path / "app").set_up(server, monkeypatch), "src/surgery/post.py"
+    root = tmp_path / "app"
+    for path in [*root.rglob("calibration-gate.lock"), *root.rglob("scores/*.jsonl")]:
+        path.unlink()
+    app.commit()
+    assert "not scored yet" in told(app)["entries"][-1]["changes"][-1]
+    if is_edited:
+        app.edit(post, "strip()", "lstrip()")
+    app.succeed("score")
+    app.commit()
+    last = told(app)["entries"][-1]
+    assert {each["judge_changed"] for each in last["dimensions"].values()} == {is_edited}
+    assert last["changes"][0].endswith(f"input changed in `{post}`.") == is_edited
+
+    app.edit(post, "strip()", "strip().lower()")
+    app.commit()
+    app.succeed("score")
+    app.commit()
+    assert told(app)["entries"][-1]["changes"][0].endswith("the lock recorded the judge's code.")

@@ -39,7 +39,12 @@ class Revision(Generic[Seen]):
 
     @cached_property
     def judge_changes(self) -> list[JudgeChange]:
-        return list(_judge_changes(self.before.judge, self.now.judge))
+        before = self.before
+        found = list(_judge_changes(before.judge, self.now.judge))
+        if before.records.scores[before.subject.name]:
+            return found
+        # The first scores put the judge in the lock, which is no change of judge.
+        return [c for c in found if c.files or (c.setting, c.before) != ("code", UNRECORDED)]
 
     @property
     def changed_at(self) -> Location:
@@ -189,6 +194,8 @@ def _judge_changes(before: CurrentJudge, after: CurrentJudge) -> Iterator[JudgeC
 def _edited_files(before: CurrentJudge, after: CurrentJudge) -> tuple[str, ...]:
     if altered := after.changes.get(before.stamps.code):
         return tuple(each.name for each in altered)
+    if before.stamps.code == UNRECORDED and before.differs_from and after.entry:
+        return tuple(each.name for each in before.differs_from(after.entry))
     old, new = before.parts["code"], after.parts["code"]
     edited = (
         [at for part, at in new.items() if part not in old] if before.settings.is_tracked else []

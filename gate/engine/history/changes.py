@@ -1,7 +1,7 @@
 """What differs between two states of a project, in sentences that hold no case text."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
 from gate.engine.evidence import Evidence, Gathered
@@ -73,15 +73,24 @@ def _judge(change: JudgeChange) -> str:
 def _evidence(old: Evidence, new: Evidence) -> Iterator[str]:
     for noun, rows_of in (("label", _labels), ("case", _cases), ("score", _scores)):
         before, now = rows_of(old), rows_of(new)
+        added, removed = now.keys() - before.keys(), before.keys() - now.keys()
+        replaced = _replaced(added, removed) if noun == "score" else 0
         moved = {
-            "added": len(now.keys() - before.keys()),
+            "replaced": replaced,
+            "added": len(added) - replaced,
             "changed": sum(before.get(key, row) != row for key, row in now.items()),
-            "removed": len(before.keys() - now.keys()),
+            "removed": len(removed) - replaced,
         }
         if found := [(number, verb) for verb, number in moved.items() if number]:
             (number, verb), *others = found
             rest = "".join(f" and {more:,} {how}" for more, how in others)
             yield f"{count(number, noun)} {'was' if number == 1 else 'were'} {verb}{rest}"
+
+
+def _replaced(added: Iterable[Any], removed: Iterable[Any]) -> int:
+    """How many new scores took the place of an old one on the same case."""
+    new, old = (Counter(key[0] for key in keys) for keys in (added, removed))
+    return (new & old).total()
 
 
 def _labels(evidence: Evidence) -> _Rows:

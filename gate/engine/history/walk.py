@@ -19,7 +19,7 @@ from gate.project.source import Git
 from gate.project.source.timeline import Commit, Watched
 from gate.report import Finding, JudgeChange
 from gate.support.collector import collector_paused
-from gate.support.display import quote
+from gate.support.display import quote, quote_all
 
 
 class Walk:
@@ -85,6 +85,7 @@ class Walk:
         elif not said and (own_errors != self._own_errors or set(errors) & of_base):
             said.append("A file that the check reads changed, and so did what it finds.")
         if said:
+            said += _not_scored_yet(project, findings)
             entry = Entry(*commit[:3], verdict_of(findings), errors, said, problem=problem)
             self.entries.append(_with_figures(entry, project, judges))
         for name in project.config.dimensions:
@@ -124,6 +125,18 @@ class Walk:
         before = Walk(self._git, old_path, self._commits[:position])
         self.entries, self._sightings = before.entries, before._sightings
         self._project, self._is_broken = before._project, before._is_broken
+
+
+def _not_scored_yet(project: Gathered, findings: list[Finding]) -> list[str]:
+    # Scores may be there, in a file that cannot be read.
+    if any(f.rule == "invalid-record" and "matches no file" not in f.message for f in findings):
+        return []
+    names = [
+        name
+        for name, evidence in project.evidence.items()
+        if evidence.items and not evidence.records.scores[name]
+    ]
+    return [f"On {quote_all(names, 10)}, the judge is not scored yet."] if names else []
 
 
 def _errors(findings: list[Finding]) -> list[str]:

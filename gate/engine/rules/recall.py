@@ -53,6 +53,14 @@ def below_minimum(evidence: Evidence) -> Iterator[Fault]:
             brief += (
                 f" That leaves out {count(unscored, 'answer')} on emergencies with no usable score."
             )
+        overall = recalls["overall"]
+        # Noise excuses nothing where a locale is short by more than its own margin.
+        margin = evidence.recall_margin(evidence.pooled)
+        if overall is not None and len(low) == 1 and overall < least <= overall + margin:
+            brief += (
+                " The judge is marginal: noise decides on which side of the floor a re-score "
+                "falls, so asking again is no cure."
+            )
         message = brief
         if missed := _overlooked(evidence):
             message += f" Overlooked: {_named(evidence, missed)}."

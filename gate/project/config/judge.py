@@ -1,7 +1,7 @@
 """Today's judge: the model, provider, params, rubric and code that the application runs."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -57,6 +57,11 @@ class CurrentJudge:
     wording: str = field(default="", repr=False)
     # For each entry of the lock that does not match, what has changed since it was written.
     changes: Mapping[str, Sequence[Altered]] = field(default_factory=dict, repr=False)
+    # The lock's entry that matches, and how this judge differs from one of another commit's lock.
+    entry: Any = field(default=None, repr=False, compare=False)
+    differs_from: Callable[[Any], Sequence[Altered]] | None = field(
+        default=None, repr=False, compare=False
+    )
 
     def unmet_by(self, stamps: Stamps) -> tuple[str, ...]:
         """The stamps that this judge names and these do not equal."""

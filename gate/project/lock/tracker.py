@@ -54,6 +54,8 @@ class Tracker:
                 parts=member.parts | {"code": parts},
                 wording=f"{member.wording}\n{wording}",
                 changes={name: found for name, found in changes.items() if found},
+                entry=self.entries[matching[0]] if matching else None,
+                differs_from=lambda entry: self.today.changes(entry, counting),
                 fallbacks=tuple(map(stamp, member.fallbacks)),
             )
 

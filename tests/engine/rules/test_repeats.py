@@ -85,3 +85,11 @@ def test_a_fallback_owes_its_own_repeats(project):
     assert not rules(repeat(project, {}, *answers(project, {}, model="spare")))
     project.scores = [r for r in project.scores if r["model"] != "spare" or r["run"] == "1"]
     assert "`spare` has fewer on 20 of 20" in only(project.report(), "unfit-fallback").message
+
+
+@pytest.mark.parametrize(
+    ("misses", "marginal"), [({"c2": 3, "c5": 3}, True), ({"c2": 5, "c5": 5}, False)]
+)
+def test_a_pool_that_is_short_within_its_noise_is_called_marginal(project, misses, marginal):
+    finding = only(repeat(project, misses, min_recall=0.95), "low-recall")
+    assert (finding.severity, "marginal" in finding.message) == ("error", marginal)
