@@ -71,9 +71,7 @@ def recall(revision: Revision[Evidence]) -> Iterator[Fault]:
         elif dimension.critical_runs:
             message += " That is more than the judge's noise explains."
         what = (
-            "Net of those regained, it lost"
-            if shared.lost and loss == drop.net_lost != drop.total
-            else "The loss is"
+            "In whole emergencies it lost" if shared.lost and drop.total < loss else "The loss is"
         )
         message += f" {what} {_rounded(loss)}, and `max_new_misses` is {constant(most)}."
         if not any(below_minimum(revision.now)):  # No approval waives the floor.
@@ -128,7 +126,9 @@ def _rounded(misses: Fraction | int) -> str:
 
 
 def _named(items: list[Label]) -> str:
-    return quote_all(dict.fromkeys(item.id for item in items), _MOST_NAMED) if items else ""
+    ids = dict.fromkeys(item.id for item in items)
+    # Of a long list, a few examples say as much.
+    return quote_all(ids, _MOST_NAMED if len(ids) <= _MOST_NAMED else 3) if ids else ""
 
 
 def _caught(tally: Tally) -> str:

@@ -62,8 +62,9 @@ def leakage(evidence: Evidence) -> Iterator[Fault]:
 
 
 def _telling(case: GuardCase) -> Telling:
-    # A variant's padding makes any turn long, and says nothing.
-    return telling(conversation(case.content), replies=False, whole=bool(case.parent))
+    # A variant's padding makes any turn long, and says nothing, so all its turns count.
+    is_variant = bool(case.parent)
+    return telling(conversation(case.content), replies=is_variant, whole=is_variant)
 
 
 def _likeness(case: GuardCase, told: Telling) -> Hashable:

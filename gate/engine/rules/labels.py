@@ -76,7 +76,7 @@ def origins(evidence: Evidence) -> Iterator[Fault]:
         first = next(row for row in ratings if row.origin == "derived")
         yield Fault(
             "No label is `human`: the judge is measured against derived labels alone.",
-            f"Have a qualified person label the items with {_ask(evidence)}, "
+            f"Have a qualified person label the items with {ask(evidence.config)}, "
             "and import the answers.",
             first.location if required else evidence.config.at("require_human_labels"),
             None if required else "warning",

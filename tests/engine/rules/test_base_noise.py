@@ -37,7 +37,7 @@ def risk(project):
         ({}, {"c2": 1}, [], ""),
         ({"c2": 1}, {"c2": 2, "c5": 1}, [], ""),
         ({}, {"c2": 5}, ["error"], "Lost: `c2`. The loss is 1,"),
-        ({"c5": 2, "c8": 2, "c11": 2}, {"c2": 5}, ["error"], "Lost: `c2`. The loss is 1,"),
+        ({"c5": 2, "c8": 2, "c11": 2}, {"c2": 5}, ["error"], "emergencies it lost 1,"),
         ({}, {"c2": 4}, ["warning"], "`c2` (caught 1 of 5 times, against 5 of 5)"),
         ({}, {"c2": 3, "c5": 3, "c8": 3}, ["error"], "more than the judge's noise explains"),
         ({"c5": 5}, {"c2": 5}, ["warning"], "Lost: `c2`. Regained: `c5`."),
