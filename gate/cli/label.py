@@ -87,7 +87,7 @@ def command(
     say(f"Wrote {quote(output)} with {count(len(assignment.tasks), 'case')}: {locales}.")
     if note := unseen_note(assignment.unseen_columns):
         say(note)
-    _warn_of_guides(assignment, [language] if language else LANGUAGES)
+    _warn_of_guides(assignment, [language] if language else LANGUAGES, output)
     if suffix == ".html":
         say(
             "A mailed page does not run on an iPhone, or in a mail preview. For a rater on a "
@@ -99,7 +99,9 @@ def command(
     )
 
 
-def _warn_of_guides(assignment: Assignment, languages: Sequence[str]) -> None:
+def _warn_of_guides(assignment: Assignment, languages: Sequence[str], output: Path) -> None:
+    # A workbook is never overwritten, since it may hold answers.
+    delete = f"delete {quote(output)}, " if output.suffix.lower() == ".xlsx" else ""
     guides = {
         scheme.name: [scheme.wording_in(language).guide for language in languages]
         for scheme in assignment.dimensions
@@ -107,7 +109,7 @@ def _warn_of_guides(assignment: Assignment, languages: Sequence[str]) -> None:
     if bare := [name for name, texts in guides.items() if any(map(_BARE_GUIDE.fullmatch, texts))]:
         say(
             f"Nothing tells the rater what the levels of {quote_all(bare)} mean. Write "
-            f"that in the rubric or in `wording`, and run this again."
+            f"that in the rubric or in `wording`, {delete}and run this again."
         )
     for name, texts in guides.items():
         if found := dict.fromkeys(_PLACEHOLDER.findall("\n".join(texts))):

@@ -285,5 +285,8 @@ def test_a_rubric_that_was_never_filled_in_is_pointed_out(clinic, tmp_path):
     clinic.set_up()
     words = ("label", "--rater", "a", "--output", tmp_path / "a.html")
     assert "Nothing tells the rater" in clinic.cli(*words).output
+    book = clinic.root / "bare.xlsx"
+    said = clinic.cli("label", "--rater", "a", "--output", book).output
+    assert "`wording`, delete `" in " ".join(said.split())
     clinic.put("calibration/rubrics/risk.md", "high: life is at risk.\n")
     assert "Nothing tells the rater" not in clinic.cli(*words).output

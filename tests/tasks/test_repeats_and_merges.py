@@ -128,3 +128,23 @@ def test_unsealed_doubles_may_be_unnumbered_runs_and_stay(team):
     file.write_text(text := file.read_text() + as_jsonl([row, row]))
     assert "scored twice" in team.cli("score").output
     assert file.read_text() == text
+
+
+def test_an_unused_models_file_keeps_the_newest_rows_and_no_retired_case(team):
+    (file,) = team.score_files
+    team.git("branch", "other")
+    for number, branch in enumerate(("other", "main")):
+        team.git("switch", "-q", branch)
+        team.put("judge.py", f"{JUDGE}VERSION = {number}\n")
+        team.score()
+    team.succeed("retire", "c35")
+    newest = read_jsonl(file)
+    team.swap("b")
+    team.put("judge.py", JUDGE)
+    team.git("commit", "-qam", "Switch the model")
+    team.git("switch", "-q", "other")
+    merge(team, "main")
+    team.git("checkout", "main", "--", "judge.py")
+    team.succeed("score")
+    assert len(team.score_files) == 2
+    assert read_jsonl(file) == newest

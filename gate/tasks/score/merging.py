@@ -25,28 +25,32 @@ def drop_doubles(writer: Writer, config: Config, merged: Collection[str]) -> int
     dropped = 0
     for kind in config.kinds:
         try:
-            doubled = _doubled_items(writer, config.files(kind).scores, merged)
+            unsettled = _unsettled_items(writer, config.files(kind).scores, merged)
         except GateError:  # Whoever reads the scores says what is wrong.
             continue
-        if not doubled:
+        if not unsettled:
             continue
         project = gather(writer.tree, config, [kind])
         project.records[kind].require_sound(but_for=DUPLICATE_SCORE)
         for name, evidence in project.evidence.items():
             labels = {(item.id, item.locale): item.level for item in evidence.items}
+            labelled = {each.id for each in evidence.items} | {each.id for each in evidence.ratings}
             dropped += drop_scores(
                 place
-                for (dimension, _, item_id, locale), places in doubled.items()
+                for (dimension, _, item_id, locale), places in unsettled.items()
                 if dimension == fold(name)
-                for place in _surplus(evidence, labels.get((item_id, locale)), places, merged)
+                for place in (
+                    *_surplus(evidence, labels.get((item_id, locale)), places, merged),
+                    *(() if item_id in labelled else _left_behind(evidence, places, merged)),
+                )
             )
     return dropped
 
 
-def _doubled_items(
+def _unsettled_items(
     writer: Writer, patterns: Sequence[str], merged: Collection[str]
 ) -> dict[tuple[str, str, str, str], list[Place]]:
-    """One model's rows on an item, where a run occurs twice.
+    """One model's rows on an item, where a run occurs twice or the file had markers.
 
     With no sign of a merge, rows that lack a seal may be another program's unnumbered runs.
     """
@@ -61,18 +65,39 @@ def _doubled_items(
     return {
         key: places
         for key, places in items.items()
-        if len({run_of(place.entry.row) for place in places}) < len(places)
+        if _is_doubled(places) or any(place.file.path in merged for place in places)
     }
+
+
+def _is_doubled(places: list[Place]) -> bool:
+    return len({run_of(place.entry.row) for place in places}) < len(places)
+
+
+def _left_behind(
+    evidence: Evidence, places: list[Place], merged: Collection[str]
+) -> Iterator[Place]:
+    """Of an item with no label. An active score stays while its case waits for one."""
+    for place in places:
+        is_waiting = evidence.cases and _version(evidence, place.entry.row) == _ACTIVE
+        if place.file.path in merged and not is_waiting:
+            yield place
+
+
+def _scored_at(place: Place) -> str:
+    return str(place.entry.row.get("scored_at") or "")
 
 
 def _surplus(
     evidence: Evidence, label: int | None, places: list[Place], merged: Collection[str]
 ) -> Iterator[Place]:
+    if not _is_doubled(places):
+        return
     versions = defaultdict(list)
     for place in places:
         versions[_version(evidence, place.entry.row)].append(place)
+    newest = _version(evidence, max(places, key=_scored_at).entry.row)
     for version, rows in versions.items():
-        is_outdated = version != _ACTIVE and _ACTIVE in versions
+        is_outdated = version != (_ACTIVE if _ACTIVE in versions else newest)
         if is_outdated and not any(_is_of_a_fallback(evidence, each.entry.row) for each in rows):
             yield from (place for place in rows if place.file.path in merged)
         kept = _worst_asking(evidence, label, rows)
@@ -109,7 +134,7 @@ def _worst_asking(evidence: Evidence, label: int | None, places: list[Place]) ->
     The worse answer of each run would make a wavering judge look worse than on either side.
     """
     by_run = defaultdict(list)
-    for place in sorted(places, key=lambda place: str(place.entry.row.get("scored_at") or "")):
+    for place in sorted(places, key=_scored_at):
         by_run[run_of(place.entry.row)].append(place)
     runs = [
         [each for each in twins if seal_state(each.entry.row) != Seal.BROKEN] or twins
