@@ -20,7 +20,7 @@ def example(tmp_path):
 def swap(example, *, score):
     example.put("app/values.yaml", example.text("app/values.yaml").replace("careful", "hasty"))
     if score:
-        assert example.cli("score").exit_code == 0
+        assert example.cli("score", "--concurrency", "1").exit_code == 0
     example.commit()
 
 
