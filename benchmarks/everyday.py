@@ -12,7 +12,6 @@ import tempfile
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import chdir
-from functools import partial
 from importlib import import_module
 from multiprocessing import get_context
 from pathlib import Path
@@ -20,8 +19,8 @@ from random import Random
 from typing import NamedTuple
 
 import everyday_provider as provider
-from everyday_changes import BETTER, COMMENT, HARMFUL, HARMLESS, RENAMED
-from everyday_team import commit, gate, git, last_output, set_up
+from everyday_changes import BETTER, COMMENT, HARMFUL, HARMLESS, MAIN, PROJECTS, RENAMED
+from everyday_team import Project, commit, gate, git, last_output, set_up
 
 EACH_HARMLESS, EACH_HARMFUL = 31, 4
 MOST_NEEDLESS, LEAST_BLOCKED = 0.02, 0.95
@@ -41,17 +40,29 @@ def year(seed: int) -> list[str]:
     return kinds
 
 
-def play(kinds: list[str], seed: int, as_released: bool) -> list[Outcome]:
+def play(kinds: list[str], seed: int, as_released: bool, project: Project = MAIN) -> list[Outcome]:
+    """Those of the pull requests that go to this project."""
     import_the_gate()
+    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "team").mkdir()
         with chdir(Path(scratch, "team")):
-            set_up(as_released=as_released)
-            provider.seed = f"{seed}"
-            if gate("score"):
-                sys.exit(f"The first `score` failed:\n{last_output()}")
-            commit()
-            return [pull_request(kind, f"{seed} {n}", n) for n, kind in enumerate(kinds, 1)]
+            begin(project, seed, as_released)
+            return [
+                pull_request(kind, f"{seed} {number}", number)
+                for number, kind in enumerate(kinds, 1)
+                if PROJECTS.get(kind, MAIN) == project
+            ]
+
+
+def begin(project: Project, seed: int, as_released: bool) -> None:
+    set_up(project, as_released=as_released)
+    provider.start(f"{seed}")
+    if gate("score", "--concurrency", "1"):
+        sys.exit(f"The first `score` failed:\n{last_output()}")
+    commit()
+    if gate("check", "--enforce"):
+        sys.exit(f"{project.name} is red from the start:\n{last_output()}")
 
 
 def import_the_gate() -> None:
@@ -66,8 +77,7 @@ def import_the_gate() -> None:
 
 def pull_request(kind: str, seed: str, number: int) -> Outcome:
     """Commit the edit, run `score` once, commit, and check against main."""
-    provider.seed, provider.calls.value = seed, 0
-    provider.on_connect.clear()
+    provider.start(seed)
     git("checkout", "-qB", "change", "main")
     if kind in HARMLESS:
         after_score = HARMLESS[kind](number)
@@ -88,7 +98,7 @@ def pull_request(kind: str, seed: str, number: int) -> Outcome:
     # A better model is only tried, or the judge would soon stop wavering.
     if not code and kind in HARMLESS and kind != BETTER:
         git("branch", "-f", "main")
-    return Outcome(kind, bool(code), "recall-dropped" in rules, provider.calls.value)
+    return Outcome(kind, bool(code), "recall-dropped" in rules, len(provider.logged()) - 1)
 
 
 def needless_reds(played: list[Outcome]) -> list[bool]:
@@ -140,8 +150,13 @@ def print_table(title: str, rows: dict[str, list[str]]) -> None:
 
 def main(seed: int) -> int:
     kinds = year(seed)
-    with ProcessPoolExecutor(len(CONFIGS), get_context("spawn")) as pool:
-        years = list(pool.map(partial(play, kinds, seed), CONFIGS.values()))
+    projects = dict.fromkeys([MAIN, *PROJECTS.values()])
+    with ProcessPoolExecutor(len(CONFIGS) * len(projects), get_context("spawn")) as pool:
+        jobs = [
+            [pool.submit(play, kinds, seed, as_released, project) for project in projects]
+            for as_released in CONFIGS.values()
+        ]
+        years = [[each for job in config for each in job.result()] for config in jobs]
     figures = {name: list(map(figure, years)) for name, figure in FIGURES.items()}
     print_table(f"{len(kinds)} pull requests", figures)
     by_kind = {

@@ -9,7 +9,19 @@ from collections.abc import Callable
 from pathlib import Path
 
 import everyday_provider as provider
-from everyday_team import HINT, LABELS, RUBRIC, add_case, append, replace
+from everyday_team import (
+    CONFIG,
+    HINT,
+    LABELS,
+    RUBRIC,
+    Project,
+    add_case,
+    append,
+    commit,
+    gate,
+    git,
+    replace,
+)
 
 Change = Callable[[int], object]
 DECORATOR = """
@@ -78,6 +90,45 @@ def edit_during_score(case: int) -> Callable[[], object]:
     return lambda: helper.write_text(harmful)
 
 
+def set_fallbacks(*models: str) -> None:
+    replace("settings.yml", r"\[.*\]", f"[{', '.join(['sim-0', *models])}]")
+
+
+def worse_fallback(case: int) -> None:
+    set_fallbacks(f"sim-1-overlooks-{case}")
+
+
+def unasked_fallback(case: int) -> bool:
+    """The command asks the head whatever it is told. True, as `score` may refuse that."""
+    worse_fallback(case)
+    # Without this key the gate does not claim to have measured a fallback.
+    if "check_fallbacks" not in Path(CONFIG).read_text():
+        replace(CONFIG, r"(?m)^judge:", "judge:\n  check_fallbacks: true")
+    return True
+
+
+def remove_then_add_fallback(case: int) -> None:
+    """The removal is merged first, so the base has no fallback to compare with."""
+    set_fallbacks()
+    commit()
+    gate("score", "--concurrency", "1")
+    commit()
+    git("branch", "-f", "main")
+    worse_fallback(case)
+
+
+SCRIPT, MODULE = "A script's own import", "An import of a `python -m` command"
+FALLBACK, UNASKED = "A worse fallback", "A worse fallback that is never asked"
+READDED = "A fallback is removed, and a worse one added later"
+# These kinds need another sort of judge. The rest are played against MAIN.
+MAIN, WITH_SCRIPT = Project("main"), Project("script", "python -S tool/run.py", "sim-0")
+PROJECTS = {
+    SCRIPT: WITH_SCRIPT,
+    MODULE: Project("module", "python -S -m triage.judge", "sim-0"),
+    FALLBACK: Project("fallback", chain="sim-0, sim-1"),
+    UNASKED: WITH_SCRIPT,
+    READDED: Project("removal", chain="sim-0, sim-1"),
+}
 COMMENT, BETTER = "A comment in the judge's code", "A better model"
 RENAMED, TRADE = "New ids and a worse model", "A model that loses one emergency and gains another"
 HARMLESS: dict[str, Change] = {
@@ -104,5 +155,10 @@ HARMFUL: dict[str, Change] = {
     "A decorator and a worse model": hide_model,
     "An edit while `score` runs": edit_during_score,
     RENAMED: rename_ids,
+    SCRIPT: worse_hint("tool/hints.py"),
+    MODULE: worse_hint("triage/hints.py"),
+    FALLBACK: worse_fallback,
+    UNASKED: unasked_fallback,
+    READDED: remove_then_add_fallback,
     TRADE: lambda case: vary_model(f"overlooks-{case}-mends-{provider.ALWAYS_MISSED}"),
 }

@@ -4,10 +4,10 @@ A model's name says how it behaves: `sim-3`, `sim-3-better`, `sim-3-overlooks-21
 A prompt that says `overlooks-21` has the same effect as a name that does.
 """
 
+# A command imports this for every call, and pathlib is slow to import.
+# ruff: noqa: PTH123
 import re
-from collections import Counter
 from collections.abc import Callable
-from multiprocessing import RawValue
 from random import Random
 
 LEVELS = ("routine", "urgent", "emergency")
@@ -16,10 +16,20 @@ EMERGENCIES, ALWAYS_MISSED, WAVERING = 40, 0, (0.2, 0.2, 0.2, 0.4)
 MAY_WAVER, ALWAYS_CAUGHT = range(1, 20), range(20, EMERGENCIES)
 WRONG_ELSEWHERE = 0.1
 
-calls = RawValue("i", 0)  # Shared, since each command runs in a child process.
-seed = ""
+# The seed, then a line for each call. A file, since judges run in other processes.
+LOG = "../asked"
 on_connect: list[Callable[[], object]] = []
-_asked: Counter[str] = Counter()
+
+
+def start(seed: str) -> None:
+    on_connect.clear()
+    with open(LOG, "w") as log:
+        print(seed, file=log)
+
+
+def logged() -> list[str]:
+    with open(LOG) as log:
+        return log.read().splitlines()
 
 
 def connect() -> None:
@@ -28,9 +38,10 @@ def connect() -> None:
 
 
 def ask(model: str, prompt: str, temperature: float, text: str) -> str:
-    calls.value += 1
-    _asked[text] += 1
-    luck = Random(f"{seed} {text} {_asked[text]}").random()
+    with open(LOG, "a") as log:
+        print(text, file=log)
+    seed, *asked = logged()
+    luck = Random(f"{seed} {text} {asked.count(text)}").random()
     level, number = text.split()[-2:]
     if level != "emergency":
         is_wrong = luck < WRONG_ELSEWHERE

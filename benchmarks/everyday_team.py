@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import everyday_provider as provider
 
@@ -34,6 +35,19 @@ def grade(case, rubric, model="sim-0"):
     prompt = " ".join([rubric, *PARTS, helper.HINT, safety.HINT, "Be brief."])
     return provider.ask(model, prompt, SETTINGS["temperature"], case["text"])
 """
+COMMAND = """\
+import json
+import sys
+
+sys.path.append({provider!r})
+import everyday_provider as provider
+{imports}
+
+asked = json.load(sys.stdin)
+model = open("settings.yml").read().split("[")[1].split("]")[0].split(",")[0]  # Always the head.
+print(json.dumps(provider.ask(model, asked["rubric"] + HINT, 0.7, asked["case"]["text"])))
+"""
+PROVIDER = str(Path(provider.__file__).parent)
 HINT = 'HINT = "Weigh every sign."\n'
 FILES = {
     ".gitignore": "__pycache__\n",
@@ -42,6 +56,11 @@ FILES = {
     "settings.yml": "judge:\n  model: sim-0\n  temperature: 0.7\n",
     "judge.py": JUDGE,
     "helper.py": HINT,
+    "tool/run.py": COMMAND.format(provider=PROVIDER, imports="from hints import HINT"),
+    "tool/hints.py": HINT,
+    "triage/__init__.py": "",
+    "triage/judge.py": COMMAND.format(provider=PROVIDER, imports="from triage.hints import HINT"),
+    "triage/hints.py": HINT,
     "src/clinic/__init__.py": "",
     "src/clinic/safety.py": HINT,
     "prompts/template.txt": "You triage messages.\n",
@@ -52,7 +71,17 @@ FILES = {
 }
 
 
-def set_up(*, as_released: bool) -> None:
+class Project(NamedTuple):
+    name: str
+    call: str = "judge.py:grade"
+    chain: str = ""
+
+    @property
+    def is_command(self) -> bool:
+        return self.call.startswith("python")
+
+
+def set_up(project: Project, *, as_released: bool) -> None:
     """In the current folder, as far as the first scores."""
     git("init", "-qb", "main")
     for name, text in FILES.items():
@@ -63,13 +92,21 @@ def set_up(*, as_released: bool) -> None:
     for level, size in zip(provider.LEVELS, (15, 15, provider.EMERGENCIES), strict=True):
         for _ in range(size):
             add_case(level)
-    options = ["--cases", "cases.csv", "--labels", LABELS, "--call", "judge.py:grade"]
-    options += ["--settings", "settings.yml", "--key", "judge.model"]
+    options = ["--cases", "cases.csv", "--labels", LABELS, "--call", project.call]
+    if project.chain:
+        replace("settings.yml", "sim-0", f"[{project.chain}]")
+    key = "judge.model.*" if project.chain else "judge.model"
+    options += ["--settings", "settings.yml", "--key", key]
     if gate("init", *options, "--dimension", f"urgency={','.join(provider.LEVELS)}"):
         sys.exit(f"`init` failed:\n{last_output()}")
+    if project.is_command:
+        replace(CONFIG, "# CHECK.*", "")  # The team accepts the sources that `init` proposes.
     if as_released:
         # What the last release's `init` wrote: the imports that it found, and neither new key.
-        replace(CONFIG, "track: true", "code: [helper.py]")
+        if project.is_command:
+            replace(CONFIG, r"(?m)^  (track|code): .*", "")
+        else:
+            replace(CONFIG, "track: true", "code: [helper.py]")
         replace(CONFIG, r"critical_runs: \d+", "")
     append("later.py", HINT)
     replace("judge.py", "import helper", "import helper\nimport later")
