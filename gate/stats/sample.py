@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,7 +72,7 @@ class Sample:
 
     def critical_tallies(self, assumes_worst: bool = False) -> list[Tally]:
         """Of the critical items that have an answer. At worst, each that is owed is a miss."""
-        tallies = list(compress(self.tallies, self.critical_items.tolist()))
+        tallies = self.where(self.critical_items).tallies
         if assumes_worst:
             owed = self.with_repeats.answers.shape[1]
             return [Tally(misses + owed - answers, owed) for misses, answers in tallies]

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from operator import truediv
+
+import numpy as np
 
 from gate.engine.evidence import Evidence
 from gate.engine.evidence.raters import item_key
@@ -153,10 +156,12 @@ def _missed(evidence: Evidence) -> list[Label]:
 
 def _named(evidence: Evidence, items: list[Label]) -> str:
     """The most often missed first."""
-    tallies = dict(zip(evidence.items, evidence.pooled.tallies, strict=True))
+    pooled = evidence.pooled
+    missed = np.asarray(pooled.with_repeats.missed.any(axis=1))
+    tallies = dict(zip(evidence.items_where(missed), pooled.where(missed).tallies, strict=True))
     names = []
-    for item in sorted(items, key=lambda item: -Fraction(*tallies[item]))[:_HANDFUL]:
-        misses, answers = tallies[item]
+    for item in sorted(items, key=lambda item: -truediv(*tallies.get(item, (0, 1))))[:_HANDFUL]:
+        misses, answers = tallies.get(item, (0, 0))
         times = f" (caught {answers - misses} of {answers} times)" if misses < answers else ""
         names.append(quote(item.id) + times)
     return some(names, len(items))

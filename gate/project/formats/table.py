@@ -120,7 +120,7 @@ def table_rows(
         if not (cells and cells[0].strip()) and not "".join(cells).strip():
             continue
         if len(cells) == len(names) or _fits(cells, len(names), len(layout.header), delimiter):
-            yield line, dict(zip(names, cells, strict=False))
+            yield line, dict(zip(names, cells))  # noqa: B905 - the keyword slows every row
         else:
             reject(_wrong_width(len(cells), len(names), delimiter, path, line))
 
