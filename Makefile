@@ -41,6 +41,8 @@ bench: $(VENV)/peer/.installed $(VENV)/.dev
 	"$(VENV)/bench/bin/python" benchmarks/guard_overhead.py
 	"$(VENV)/bench/bin/python" benchmarks/check_speed.py "$(abspath $(VENV))/peer/bin/judgegate" $(ITEMS)
 	"$(VENV)/bench/bin/python" benchmarks/tracking.py
+# Last, since it exits 1 where a target is missed.
+	"$(BIN)/python" benchmarks/everyday.py
 
 $(VENV)/peer/.installed: | $(VENV)/pyvenv.cfg
 	$(PYTHON) -m venv "$(VENV)/peer"
