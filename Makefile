@@ -34,15 +34,15 @@ mutants: $(VENV)/.mutants
 
 # Each side is installed as its users would, in an environment of its own.
 bench: $(VENV)/peer/.installed $(VENV)/.dev
-	"$(BIN)/python" benchmarks/page_speed.py
-	"$(BIN)/python" benchmarks/noise.py
 	$(PYTHON) -m venv "$(VENV)/bench"
 	"$(VENV)/bench/bin/python" -m pip install --quiet ".[calibrate]"
-	"$(VENV)/bench/bin/python" benchmarks/guard_overhead.py
-	"$(VENV)/bench/bin/python" benchmarks/check_speed.py "$(abspath $(VENV))/peer/bin/judgegate" $(ITEMS)
-	"$(VENV)/bench/bin/python" benchmarks/tracking.py
-# Last, since it exits 1 where a target is missed.
-	"$(BIN)/python" benchmarks/everyday.py
+	missed=0; \
+	for name in page_speed noise history import_speed everyday; do \
+		"$(BIN)/python" benchmarks/$$name.py || missed=1; done; \
+	for name in guard_overhead tracking; do \
+		"$(VENV)/bench/bin/python" benchmarks/$$name.py || missed=1; done; \
+	"$(VENV)/bench/bin/python" benchmarks/check_speed.py "$(abspath $(VENV))/peer/bin/judgegate" $(ITEMS) || missed=1; \
+	exit $$missed
 
 $(VENV)/peer/.installed: | $(VENV)/pyvenv.cfg
 	$(PYTHON) -m venv "$(VENV)/peer"
