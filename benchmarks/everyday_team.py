@@ -102,12 +102,12 @@ def set_up(project: Project, *, as_released: bool) -> None:
     if project.is_command:
         replace(CONFIG, "# CHECK.*", "")  # The team accepts the sources that `init` proposes.
     if as_released:
-        # What the last release's `init` wrote: the imports that it found, and neither new key.
+        # What the last release's `init` wrote: the imports that it found, and no new key.
         if project.is_command:
             replace(CONFIG, r"(?m)^  (track|code): .*", "")
         else:
             replace(CONFIG, "track: true", "code: [helper.py]")
-        replace(CONFIG, r"critical_runs: \d+", "")
+        replace(CONFIG, r"critical_runs: \d+|count_each_loss: true", "")
     append("later.py", HINT)
     replace("judge.py", "import helper", "import helper\nimport later")
     replace("judge.py", "helper.HINT", "helper.HINT, later.HINT")

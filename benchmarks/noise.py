@@ -27,7 +27,7 @@ def ask(random: Random, rates: Rates) -> list[Tally]:
 
 
 def is_blocked(before: list[Tally], after: list[Tally]) -> bool:
-    return Drop(before, after).blocks(Fraction(0))
+    return Drop(before, after).blocks(Fraction(0), count_each=True)
 
 
 def unchanged(random: Random, rates: Rates) -> float:
@@ -51,6 +51,12 @@ def lost(count: int, random: Random, rates: Rates) -> float:
     return is_blocked(ask(random, before), ask(random, after))
 
 
+def traded(random: Random, rates: Rates) -> float:
+    before, after = rates.copy(), rates.copy()
+    before[:2], after[:2] = (0, 1), (1, 0)
+    return is_blocked(ask(random, before), ask(random, after))
+
+
 def spread(share: float, random: Random, rates: Rates) -> float:
     return is_blocked(ask(random, rates), ask(random, rates + (1 - rates) * share))
 
@@ -61,6 +67,7 @@ CHANGES: dict[str, tuple[Callable[[Random, Rates], float], float, float]] = {
     f"Nothing, {CHAIN} times in a row, each merged if green": (chained, 0, 0.02),
     "One emergency goes from always caught to always missed": (partial(lost, 1), 0.95, 1),
     "Two do": (partial(lost, 2), 0.99, 1),
+    "One does, and another is regained": (traded, 0.95, 1),
     "A fifth of all catches become misses": (partial(spread, 0.2), 0, 1),
     "A twentieth do": (partial(spread, 0.05), 0, 1),
 }

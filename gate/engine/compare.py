@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cache
 from typing import Literal
 
@@ -162,7 +161,7 @@ def _recall_change(present: Evidence, candidate: Evidence) -> RecallChange | Non
     if not shared.items:
         return None
     lost, regained = ([item.id for item in items] for items in (shared.lost, shared.regained))
-    if shared.drop.blocks(present.dimension.max_new_misses or Fraction(0)):
+    if shared.is_past_limit(present.dimension):
         return RecallChange("worse", lost, regained)
     if shared.drop.warns:
         return RecallChange("maybe worse", lost, regained)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
@@ -170,7 +169,7 @@ def _drop(committed: Evidence, fresh: Evidence) -> Iterator[Fault]:
     drop = both.drop
     fix = "Read those items, then pin the model's version or choose a judge that catches them."
     if dimension.critical_runs:
-        blocks = drop.blocks(most or Fraction(0))
+        blocks = both.is_past_limit(dimension)
         if not (blocks or drop.warns):
             return
     elif most is not None and drop.total > most:
@@ -180,7 +179,8 @@ def _drop(committed: Evidence, fresh: Evidence) -> Iterator[Fault]:
         return
     by_rise = sorted(zip(drop.rises, both.items, strict=True), key=lambda pair: -pair[0])
     # Beside an emergency that is lost, one that only wavered is not to blame.
-    worse = (both.lost if drop.net_lost > 0 else []) or [x for rise, x in by_rise if rise > 0]
+    has_losses = drop.losses(count_each=dimension.count_each_loss) > 0
+    worse = (both.lost if has_losses else []) or [x for rise, x in by_rise if rise > 0]
     ids = quote_all(dict.fromkeys(item.id for item in worse), 5)
     message = f"The live judge misses these emergencies more often than it did: {ids}."
     if blocks:
@@ -202,8 +202,7 @@ def has_drifted(committed: Evidence, fresh: Evidence) -> bool | None:
     if fell is not False:
         return fell
     if fresh.dimension.critical_runs:
-        most = fresh.dimension.max_new_misses or Fraction(0)
-        return emergencies(committed, fresh).drop.blocks(most)
+        return emergencies(committed, fresh).is_past_limit(fresh.dimension)
     both = committed.pooled.answered & fresh.pooled.answered
     (_, was), (_, now) = _losses(committed, both), _losses(fresh, both)
     return chance_of_worsening(was, now) <= _RISKS[fresh.subject.kind].on_misses

@@ -6,7 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from gate.project.lock.tracker import UNRECORDED
 from gate.render.blocks import Callout
 from gate.render.summary import amount
-from gate.report import DimensionReport, Figures, Finding, Group, JudgeChange, Report
+from gate.report import (
+    Change,
+    DimensionReport,
+    FallbackReport,
+    Figures,
+    Finding,
+    Group,
+    JudgeChange,
+    Report,
+)
 from gate.support.display import count, figure, quote, quote_all
 
 _MOST_SENTENCES = 8
@@ -21,8 +30,11 @@ def opening(report: Report) -> list[str]:
             continue
         if now.change and now.change.judge and not now.pairs:
             unscored[_changes(now.change.judge)].append(name)
+        elif now.change and (weakest := _weakest_new_fallback(now.change, now)):
+            start = f"{_changes(now.change.judge)}, and {quote(weakest.model)}"
+            effects[start].append(_beside_the_head(name, weakest, now))
         elif now.change and now.change.judge:
-            effect = _effect(name, now.change.before, now)
+            effect = _hidden_loss(name, now.change, now) or _effect(name, now.change.before, now)
             effects[f"{_changes(now.change.judge)}, and the judge now"].append(effect)
         elif now.former:
             start = f"Against {quote(now.former.model)}, whose scores are on file too, it"
@@ -71,6 +83,30 @@ def _effect(name: str, before: Figures, now: DimensionReport) -> str:
     then = amount(old.caught) + ("" if old.total == new.total else f" of {old.total:,}")
     emergencies = count(new.total, "emergency", "emergencies")
     return f"catches {amount(new.caught)} of {emergencies} on {quote(name)} where it caught {then}"
+
+
+def _hidden_loss(name: str, change: Change, now: DimensionReport) -> str:
+    """Where others make up for a lost emergency, the totals would read as good news."""
+    if not change.lost or now.emergencies.caught < change.before.emergencies.caught:
+        return ""
+    lost = count(len(change.lost), "emergency", "emergencies")
+    return f"always misses {lost} on {quote(name)} that it always caught"
+
+
+def _weakest_new_fallback(change: Change, now: DimensionReport) -> FallbackReport | None:
+    """Where only the fallbacks changed, the head's figures tell nothing."""
+    if [each.setting for each in change.judge] != ["fallbacks"] or not now.emergencies.total:
+        return None
+    scored = [each for each in now.fallbacks if each.pairs and not each.unscored]
+    return min(scored, key=lambda each: each.emergencies.caught, default=None)
+
+
+def _beside_the_head(name: str, fallback: FallbackReport, now: DimensionReport) -> str:
+    emergencies = count(now.emergencies.total, "emergency", "emergencies")
+    return (
+        f"catches {amount(fallback.emergencies.caught)} of {emergencies} on {quote(name)} where "
+        f"the head catches {amount(now.emergencies.caught)}"
+    )
 
 
 def callouts(groups: Sequence[Group]) -> list[Callout]:

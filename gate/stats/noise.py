@@ -38,16 +38,19 @@ class Drop:
         """Of each item's share of misses."""
         return [Fraction(*b) - Fraction(*a) for a, b in zip(self.before, self.after, strict=True)]
 
-    @property
-    def net_lost(self) -> int:
-        return self.rises.count(Fraction(1)) - self.rises.count(Fraction(-1))
+    def losses(self, *, count_each: bool) -> int:
+        """The items that went from always caught to always missed, or the net number of them."""
+        regained = 0 if count_each else self.rises.count(Fraction(-1))
+        return self.rises.count(Fraction(1)) - regained
 
     @cached_property
     def total(self) -> Fraction:
         return sum(self.rises, Fraction(0))
 
-    def blocks(self, most: Fraction) -> bool:
-        return self.net_lost > most or (self.total > most and self.chance <= _BLOCKING_CHANCE)
+    def blocks(self, most: Fraction, *, count_each: bool) -> bool:
+        if self.losses(count_each=count_each) > most:
+            return True
+        return self.total > most and self.chance <= _BLOCKING_CHANCE
 
     @property
     def warns(self) -> bool:

@@ -82,6 +82,7 @@ EDITS = [
 
 NOISE_EDITS = [
     lambda team, chance: reconfigure(team, KEY, chance.choice(["", "critical_runs: 3"])),
+    lambda team, chance: reconfigure(team, "count_each_loss: true", ""),
     lambda team, chance: reconfigure(team, "check_fallbacks: true", "check_fallbacks: false"),
     lambda team, chance: team.edit_scores(lambda row: row if row.get("run") == 1 else None),
     lambda team, chance: team.edit_scores(lambda row: row | {"run": "critical-2"}),

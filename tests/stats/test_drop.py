@@ -81,7 +81,21 @@ def test_counts_of_answers_with_no_small_denominator_stay_close_and_small():
 )
 def test_what_blocks_and_what_warns(misses, most, blocks, warns):
     drop = drop_of(*misses)
-    assert (drop.blocks(Fraction(most)), drop.warns) == (blocks, warns)
+    assert (drop.blocks(Fraction(most), count_each=False), drop.warns) == (blocks, warns)
+
+
+@pytest.mark.parametrize(
+    ("misses", "most", "blocks"),
+    [
+        ([(0, 5), (5, 0)], 0, True),
+        ([(0, 5), (5, 0), (5, 0)], 0, True),
+        ([(0, 5), (5, 0)], 1, False),
+        ([(0, 5), (0, 5), (5, 0)], 1, True),
+        ([(0, 4), (5, 0)], 0, False),
+    ],
+)
+def test_where_each_loss_counts_nothing_makes_up_for_one(misses, most, blocks):
+    assert drop_of(*misses).blocks(Fraction(most), count_each=True) == blocks
 
 
 def test_a_chance_exactly_at_the_limit_counts():

@@ -59,6 +59,16 @@ def test_an_unsteady_emergency_is_named_and_not_asked_again(verify):
     assert [(each["id"], each["fresh_caught"]) for each in trial["emergencies"]] == [("c2", 3)]
 
 
+@pytest.mark.parametrize(("each", "code"), [(False, 0), (True, 1)])
+def test_a_trade_fails_where_each_loss_counts(project, verify, each, code):
+    with_repeats(project)
+    for row in project.scores_of("risk"):
+        if row["id"] == "c5":
+            row["score"] = "mid"
+    result = verify(lambda item, nth: item == 2, repeats=False, count_each_loss=each)
+    assert (result[0], "more often than it did: `c2`." in result[1]) == (code, True)
+
+
 def test_max_new_misses_allows_a_loss(verify):
     code, said = verify(lambda item, nth: item == 2, max_new_misses=1)
     assert (code, "recall-dropped" in said) == (0, True)

@@ -3,12 +3,14 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
 from gate.engine.evidence.dimension import Evidence
 from gate.engine.evidence.raters import item_key
+from gate.project.config import Dimension
 from gate.project.records import Label
 from gate.stats.noise import Drop
 from gate.stats.sample import Sample
@@ -23,6 +25,11 @@ class Emergencies:
     @cached_property
     def drop(self) -> Drop:
         return Drop(self.before.tallies, self.now.tallies)
+
+    def is_past_limit(self, dimension: Dimension) -> bool:
+        """Allowing for noise. Where `max_new_misses` is not set, the limit is 0."""
+        most = dimension.max_new_misses or Fraction(0)
+        return self.drop.blocks(most, count_each=dimension.count_each_loss)
 
     @property
     def without_repeats(self) -> "Emergencies":

@@ -96,6 +96,7 @@ FREE: dict[str, Callable[[Any, Any], bool]] = {
     "dimensions.*.min_raters": _raised,
     "dimensions.*.min_critical": _raised,
     "dimensions.*.critical_runs": _raised,
+    "dimensions.*.count_each_loss": _raised,
     "dimensions.*.max_new_misses": _lowered,
     "dimensions.*.max_failures": _lowered,
     "guard": _added,

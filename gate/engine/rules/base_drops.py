@@ -1,6 +1,7 @@
 """agreement-dropped, recall-dropped and guard-false-alarms: what the change did to the judge."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from operator import itemgetter
 
@@ -13,6 +14,7 @@ from gate.engine.evidence.revision import Revision
 from gate.engine.rules.fault import Fault, poor_answers
 from gate.engine.rules.guard import FEWER_ALARMS, alarmed, is_mostly_alarms
 from gate.engine.rules.recall import below_minimum
+from gate.project.config import Dimension
 from gate.project.records import Label
 from gate.report import Severity
 from gate.stats.drift import chance_of_worsening
@@ -47,7 +49,7 @@ def recall(revision: Revision[Evidence]) -> Iterator[Fault]:
     shared, most = revision.emergencies, _most_new_misses(revision)
     drop = shared.drop
     if dimension.critical_runs:
-        is_past = drop.blocks(most or Fraction(0))
+        is_past = shared.is_past_limit(dimension)
         is_found = is_past or drop.warns
     else:
         is_past = drop.total > (most or 0)
@@ -65,15 +67,7 @@ def recall(revision: Revision[Evidence]) -> Iterator[Fault]:
     fix += " Recall comes before precision: a false alarm is cheap, and a miss is not."
     severity: Severity | None = None
     if most is not None and is_past:
-        loss = drop.total
-        if dimension.critical_runs and drop.net_lost > most:
-            loss = Fraction(drop.net_lost)
-        elif dimension.critical_runs:
-            message += " That is more than the judge's noise explains."
-        what = (
-            "In whole emergencies it lost" if shared.lost and drop.total < loss else "The loss is"
-        )
-        message += f" {what} {_rounded(loss)}, and `max_new_misses` is {constant(most)}."
+        message += _over_the_limit(revision, most) + _why_it_counts(revision)
         if not any(below_minimum(revision.now)):  # No approval waives the floor.
             fix += " A reviewer can approve the loss with `--approve recall-dropped`."
         severity = "error"
@@ -81,6 +75,8 @@ def recall(revision: Revision[Evidence]) -> Iterator[Fault]:
         fix += " Noise may be the cause: `critical_runs: 5` on the dimension tells it from a loss."
     elif not is_past and not shared.lost:
         message += " The judge's noise may explain it."
+    elif not severity and _would_block_with_each_loss(revision):
+        fix += " With `count_each_loss: true` on the dimension, this would block."
     worse = [item for item, rise in zip(shared.items, drop.rises, strict=True) if rise > 0]
     cause = poor_answers(revision.now)
     yield Fault(message, fix, revision.changed_at, severity, cause=cause, items=worse)
@@ -88,20 +84,54 @@ def recall(revision: Revision[Evidence]) -> Iterator[Fault]:
 
 def blocks_on_ordinary_runs(revision: Revision[Evidence]) -> bool:
     """Whether `recall-dropped` would be an error without `critical_runs`."""
-    most = _most_new_misses(revision)
+    most = None if revision.is_first_fallback else _most_new_misses(revision)
     return most is not None and revision.emergencies.without_repeats.drop.total > most
 
 
 def _most_new_misses(revision: Revision[Evidence]) -> Fraction | None:
-    """A first fallback is better than none, so it need only pass the gate by itself."""
+    """A first fallback need only pass the gate by itself, unless each loss counts."""
     dimension = revision.now.dimension
-    return dimension.max_new_misses if dimension.safety and not revision.is_first_fallback else None
+    is_exempt = revision.is_first_fallback and not _counts_each_loss(dimension)
+    return dimension.max_new_misses if dimension.safety and not is_exempt else None
+
+
+def _counts_each_loss(dimension: Dimension) -> bool:
+    """One answer cannot show that an emergency is lost, so the key needs `critical_runs`."""
+    return dimension.count_each_loss and bool(dimension.critical_runs)
+
+
+def _would_block_with_each_loss(revision: Revision[Evidence]) -> bool:
+    stricter = replace(revision.now.dimension, count_each_loss=True)
+    return stricter.max_new_misses is not None and revision.emergencies.is_past_limit(stricter)
+
+
+def _over_the_limit(revision: Revision[Evidence], most: Fraction) -> str:
+    dimension, shared = revision.now.dimension, revision.emergencies
+    loss, beyond_noise = shared.drop.total, ""
+    whole = shared.drop.losses(count_each=dimension.count_each_loss)
+    if dimension.critical_runs and whole > most:
+        loss = Fraction(whole)
+    elif dimension.critical_runs:
+        beyond_noise = " That is more than the judge's noise explains."
+    is_partly_offset = shared.lost and shared.drop.total < loss
+    what = "In whole emergencies it lost" if is_partly_offset else "The loss is"
+    return f"{beyond_noise} {what} {_rounded(loss)}, and `max_new_misses` is {constant(most)}."
+
+
+def _why_it_counts(revision: Revision[Evidence]) -> str:
+    if not _counts_each_loss(revision.now.dimension):
+        return ""
+    if revision.is_first_fallback:
+        return " The base had no fallback, so `count_each_loss` compares this one with its head."
+    if revision.emergencies.lost and revision.emergencies.regained:
+        return " Under `count_each_loss`, a regained emergency does not make up for a lost one."
+    return ""
 
 
 def _what_was_lost(shared: Emergencies) -> str:
     drop = shared.drop
     rows = [row for row, rise in enumerate(drop.rises) if 0 < rise < 1]
-    if drop.net_lost > _MOST_NAMED:  # Beside so many whole losses, the partial ones are clutter.
+    if len(shared.lost) > _MOST_NAMED:  # Beside so many whole losses, partial ones are clutter.
         rows = []
     unsteady = [
         f"{quote(shared.items[row].id)} (caught {_caught(drop.after[row])} times, against "

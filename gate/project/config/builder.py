@@ -186,6 +186,7 @@ class Builder:
             min_recall=self._fraction(*at, "min_recall"),
             min_items=int(given.get("min_items", 0)),
             critical_runs=int(given.get("critical_runs", 0)),
+            count_each_loss=given.get("count_each_loss", False),
             min_raters=int(given.get("min_raters", 1)),
             min_critical=int(given.get("min_critical", 0)),
             max_new_misses=self._fraction(*at, "max_new_misses"),

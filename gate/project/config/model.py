@@ -99,6 +99,7 @@ class Dimension:
     max_new_misses: Fraction | None = None
     max_failures: Fraction = Fraction(0)
     critical_runs: int = 0  # the answers that each critical item owes; 0 where it is not set
+    count_each_loss: bool = False
     # The dimension's own judge settings, merged over the top-level ones. None if it has none.
     judge: JudgeSettings | None = None
     wording: Mapping[str, WordingSettings] = field(default_factory=dict, hash=False)

@@ -212,6 +212,17 @@ def test_approving_a_new_scale_does_not_waive_a_miss(team):
     assert errors_against_main(team, approve=["constants-changed"]) == {"recall-dropped"}
 
 
+def test_a_new_project_may_not_trade_one_emergency_for_another(team):
+    team.swap("m-5")
+    team.score()
+    assert errors_against_main(team) == {"recall-dropped"}
+    said = " ".join(team.cli("check", "--base", "main").stdout.split())
+    assert "the judge now always misses 1 emergency on `risk` that it always caught." in said
+    assert errors_against_main(team, approve=["recall-dropped"]) == set()
+    team.put("calibration-gate.yml", team.text("calibration-gate.yml").replace("count_each", "#"))
+    assert errors_against_main(team) == {"constants-changed"}
+
+
 def test_a_first_fallback_is_told_of_and_held_against_the_head(team):
     team.put("app.yml", "model: [m-2, m-2-5]")
     team.put(
@@ -221,9 +232,11 @@ def test_a_first_fallback_is_told_of_and_held_against_the_head(team):
         ),
     )
     team.score()
-    assert only(team.check(base="main"), "recall-dropped").severity == "warning"
+    finding = only(team.check(base="main"), "recall-dropped")
+    assert (finding.severity, "The base had no fallback" in finding.message) == ("error", True)
     assert (
-        "The fallbacks changed from none to `m-2-5`" in team.cli("check", "--base", "main").stdout
-    )
+        "The fallbacks went from none to `m-2-5`, and `m-2-5` catches 28 of 30 emergencies on "
+        "`risk` where the head catches 29."
+    ) in " ".join(team.cli("check", "--base", "main").stdout.split())
     team.edit_scores(lambda row: None if (row["id"], row["model"]) == ("c0", "m-2") else row)
     assert rules(team.check()) == {"missing-scores", "uncommitted"}

@@ -52,6 +52,48 @@ def test_a_loss_is_told_from_noise(project, risk, before, now, found, words):
     assert not found or words in only(report, "recall-dropped").message
 
 
+@pytest.mark.parametrize(
+    ("keys", "found", "words"),
+    [
+        ({}, "warning", "With `count_each_loss: true` on the dimension, this would block."),
+        ({"count_each_loss": True}, "error", "does not make up for a lost one."),
+        ({"count_each_loss": True, "max_new_misses": 1}, "warning", "Regained: `c5`."),
+    ],
+)
+def test_a_trade_blocks_where_each_loss_counts(project, risk, keys, found, words):
+    answers(project, "judge-a", c5=5)
+    risk["max_new_misses"] = keys.get("max_new_misses", 0)
+    base = project.save()
+    risk |= keys
+    answers(project, "judge-b", c2=5)
+    report = after(project, base)
+    finding = only(report, "recall-dropped")
+    assert (finding.severity, words in f"{finding.message} {finding.fix}") == (found, True)
+    assert ("would block" in finding.fix, "constants-changed" in rules(report)) == (not keys, False)
+
+
+@pytest.mark.parametrize(
+    ("each", "runs", "misses", "found"),
+    [
+        (False, RUNS, 5, ["warning"]),
+        (True, RUNS, 5, ["error"]),
+        (True, RUNS, 1, []),
+        (True, RUNS[:1], 1, ["warning"]),
+    ],
+)
+def test_a_first_fallback_is_held_to_the_head_where_each_loss_counts(
+    project, risk, each, runs, misses, found
+):
+    risk["count_each_loss"] = each
+    if runs != RUNS:
+        del risk["critical_runs"]
+    answers(project, "judge-a", runs)
+    base = project.save()
+    project.config["judge"] |= {"model": ["judge-a", "spare"], "check_fallbacks": True}
+    project.scores = answers(project, "spare", runs, c2=misses) + answers(project, "judge-a", runs)
+    assert drops(after(project, base)) == found
+
+
 @pytest.mark.parametrize("most", [None, 1])
 def test_a_loss_that_is_allowed_still_warns(project, risk, most):
     risk.update(max_new_misses=most) if most else risk.pop("max_new_misses")

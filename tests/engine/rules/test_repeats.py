@@ -80,6 +80,13 @@ def test_compare_tells_a_worse_judge_from_an_unlucky_one(project):
     assert "1.4 of 20" in text
 
 
+@pytest.mark.parametrize(("each", "passing"), [(False, ["judge-a", "other"]), (True, ["judge-a"])])
+def test_compare_counts_a_trade_as_the_check_would(project, each, passing):
+    other = answers(project, {"c5": 5}, model="other")
+    repeat(project, {"c2": 5}, *other, max_new_misses=0, count_each_loss=each)
+    assert json.loads(project.cli("compare", "--format", "json").stdout)["would_pass"] == passing
+
+
 def test_a_fallback_owes_its_own_repeats(project):
     project.config["judge"] |= {"model": ["judge-a", "spare"], "check_fallbacks": True}
     assert not rules(repeat(project, {}, *answers(project, {}, model="spare")))
