@@ -1,5 +1,6 @@
 """Sees which files Python code in this process imports, opens, lists or looks for."""
 
+import builtins
 import os
 import sys
 import threading
@@ -8,6 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from enum import Enum, auto
 from functools import cache, wraps
 from importlib.util import source_from_cache
+from itertools import takewhile
 from pathlib import Path
 from types import FrameType
 from typing import Any, Protocol
@@ -19,6 +21,7 @@ class Use(Enum):
     LISTED = auto()
     LOOKED_FOR = auto()
     WRITTEN = auto()
+    PASSED_OVER = auto()  # An import got a loaded module of this file's name instead.
 
 
 class Observer(Protocol):
@@ -66,6 +69,8 @@ def watching_files(observer: Observer) -> Iterator[None]:
         finder: Any = _ImportLookups()
         sys.meta_path.insert(0, finder)
         undo.callback(sys.meta_path.remove, finder)
+        undo.callback(setattr, builtins, "__import__", builtins.__import__)
+        builtins.__import__ = _seeing_loaded_modules(builtins.__import__, observer)
         _observers.append(observer)
         undo.callback(_observers.remove, observer)
         yield
@@ -168,8 +173,41 @@ class _ImportLookups:
                     start = os.path.abspath(f"{folder or '.'}/{stem}")  # noqa: PTH100
                     if not observer.cares_about(start) or not (is_own or Path(start).is_dir()):
                         continue
-                    candidates = (f"{start}.py", f"{start}{os.sep}__init__.py")
+                    candidates = _module_files(start)
                     if any(Path(each).is_file() for each in candidates):
                         break
                     for each in candidates:
                         observer.note(each, Use.LOOKED_FOR)
+
+
+def _module_files(start: str) -> tuple[str, str]:
+    return f"{start}.py", f"{start}{os.sep}__init__.py"
+
+
+def _seeing_loaded_modules(real: Callable[..., Any], observer: Observer) -> Callable[..., Any]:
+    """Python looks for no file where a module is loaded already, as the gate's own are."""
+    seen: set[tuple[str, str]] = set()
+
+    def importing(name: str, *arguments: Any, **options: Any) -> Any:
+        # An import statement passes the importer's globals first, and its level last.
+        if len(arguments) == 4 and arguments[0] and not arguments[-1]:
+            importer, top = arguments[0].get("__file__") or "", name.partition(".")[0]
+            if top in sys.modules and (importer, top) not in seen:
+                seen.add((importer, top))
+                with unwatched():
+                    if observer.cares_about(importer):
+                        _note_namesakes(top, observer)
+        return real(name, *arguments, **options)
+
+    return importing
+
+
+def _note_namesakes(name: str, observer: Observer) -> None:
+    """The files that the application, in a process of its own, would import by this name."""
+    spec = getattr(sys.modules.get(name), "__spec__", None)
+    if not (spec and spec.has_location) or observer.cares_about(spec.origin):
+        return
+    starts = (os.path.abspath(f"{folder or '.'}/{name}") for folder in sys.path)  # noqa: PTH100
+    for start in takewhile(lambda start: spec.origin not in _module_files(start), starts):
+        for file in filter(observer.cares_about, _module_files(start)):
+            observer.note(file, Use.PASSED_OVER if Path(file).is_file() else Use.LOOKED_FOR)

@@ -78,8 +78,21 @@ def grade(case, rubric, model):
     tracked(project, source)
     assert score(project, "--concurrency", "1").exit_code == 0
     (entry,) = json.loads(project.text("calibration-gate.lock"))["judges"].values()
+    assert set(entry.pop("looked_for")) == {"pathlib.py", "pathlib/__init__.py"}
     assert set(entry) == {"call", "modules", "module_bytes", "settings"}
     assert not is_stale(project)
+
+
+@pytest.mark.parametrize("namesake", ["yaml.py", "yaml/__init__.py"])
+def test_a_new_file_that_is_named_like_a_module_of_the_gate(project, namesake):
+    tracked(project, "import sys, yaml\n" + GRADE)
+    assert "Warning" not in score(project).stdout
+    project.put("sys.py", "# Built-in modules come first.")
+    project.put("csv.py", "# The judge does not import this name.")
+    assert not is_stale(project)
+    project.put(namesake, "")
+    assert is_stale(project)
+    assert f"the judge did not import `{namesake}`" in " ".join(score(project).stdout.split())
 
 
 def test_only_the_section_above_the_model_counts_in_a_file_that_was_not_opened(project):

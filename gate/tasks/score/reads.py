@@ -63,7 +63,7 @@ class Reads:
         with suppress(OSError, ValueError):
             if use is Use.LISTED:
                 read.names = [each.name for each in Path(path).iterdir()]
-            elif use is not Use.LOOKED_FOR and read.data is None and Path(path).is_file():
+            elif use in (Use.IMPORTED, Use.OPENED) and read.data is None and Path(path).is_file():
                 read.data = Path(path).read_bytes()
                 read.installed_at = path if _INSTALLED.search(Path(path).as_posix()) else ""
 

@@ -44,6 +44,7 @@ class Recorder:
         self._saves = 0  # how often a file was seen to be saved during the run
         # By dimension, what each tracked judge has read so far.
         self.entries: dict[str, Entry] = {}
+        self.passed_over: list[str] = []
 
     @contextmanager
     def asking(self, options: JudgeOptions) -> Iterator[Ask]:
@@ -101,6 +102,7 @@ class Recorder:
     def _record(self, reads: dict[str, Read]) -> None:
         today = Today(self._tree, self._config)
         self._imported = {path for path, read in reads.items() if read.uses == {Use.IMPORTED}}
+        self.passed_over = [path for path, read in reads.items() if _was_passed_over(read)]
         self.entries = {
             name: self._entry(today, self._countings[name], reads if _is_function(q) else {})
             for name, q in self._own.items()
@@ -172,6 +174,11 @@ def with_trees(entry: Entry, today: Today, counting: Counting) -> Entry:
             modules[name] = counting.module_hash(path, data)
             hashes[name] = counting.bytes_hash(path, data, modules[name])
     return replace(entry, modules=modules, module_bytes=hashes)
+
+
+def _was_passed_over(read: Read) -> bool:
+    """One that was also imported, as `app.logging` may be, is known by another name."""
+    return Use.PASSED_OVER in read.uses and Use.IMPORTED not in read.uses
 
 
 def _is_function(question: Question) -> bool:
