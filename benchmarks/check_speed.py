@@ -2,7 +2,7 @@
 
 Exits 1 where the gate misses a target, or where the programs disagree on kappa.
 
-Each run is a whole process, and the programs take turns for 21 rounds and 5 rounds at the two
+Each run is a whole process, and the programs take turns for 21 rounds at each of the two
 sizes. A time is the median, and a share is the median of the rounds' own ratios. The ratings are
 seeded, on one dimension with five levels. Every run must report the same kappa, and up to 100,000
 items so must plain_script.py, which uses scikit-learn.
@@ -24,7 +24,7 @@ from typing import NamedTuple
 from gate import seal
 from gate.project.score_row import utc_time
 
-REPEATS = {1_000: 21, 100_000: 5}
+REPEATS = {1_000: 21, 100_000: 21}
 # The files of each layout, and the most of the peer's time that a check of them may take.
 LAYOUTS = {
     "JSON Lines": ("labels.jsonl", "scores.jsonl", 0.7),

@@ -57,7 +57,9 @@ def known_columns(kind: str) -> list[str]:
 
 @cache
 def validator(name: str) -> Callable[[Any], bool]:
-    return jsonschema_rs.Draft202012Validator(load_schema(name)).is_valid
+    # Our patterns need no backtracking, and the engine without it is quicker on every row.
+    engine = jsonschema_rs.RegexOptions()
+    return jsonschema_rs.Draft202012Validator(load_schema(name), pattern_options=engine).is_valid
 
 
 def violations(name: str, value: Any) -> list[Violation]:

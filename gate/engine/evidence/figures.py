@@ -51,13 +51,14 @@ def figures(sample: Sample, interval: Interval | None) -> Figures:
 
 
 def emergency_counts(sample: Sample) -> EmergencyCounts:
-    critical = sample.where(sample.critical_items)
-    tallies, owed = critical.tallies, critical.with_repeats.answers.shape[1]
+    critical = sample.where(sample.critical_items).with_repeats
+    catches = critical.answered & ~critical.missed
+    total, owed = catches.shape
     return EmergencyCounts(
-        total=len(tallies),
-        caught=sum(answers - misses for misses, answers in tallies) / max(owed, 1),
+        total=total,
+        caught=int(catches.sum()) / max(owed, 1),
         unsteady=int(critical.unsteady_items.sum()),
-        never_caught=sum(0 < misses == answers for misses, answers in tallies),
+        never_caught=int((critical.missed.any(axis=1) & ~catches.any(axis=1)).sum()),
     )
 
 

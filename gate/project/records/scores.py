@@ -79,7 +79,7 @@ def read_scores(
     for path in paths:
         for columns in in_columns(reader.rows(path, "score")):
             answers = map(answer_of, _errors(columns), *map(columns.text, _ANSWER_COLUMNS))
-            cases = [cell.strip().lower() for cell in columns.text("case_sha256")]
+            cases = _in_form(columns.text("case_sha256"), lambda cell: cell.strip().lower())
             times, seals = columns.text("scored_at"), _seals(columns)
             for line, item_id, case, time, seal, answer in zip(
                 columns.lines, columns.ids, cases, times, seals, answers, strict=True
@@ -110,7 +110,9 @@ def _seals(columns: Columns) -> list[Seal]:
 
 
 def _in_form(cells: list[str], form: Callable[[str], str]) -> Iterable[str]:
-    """Most columns have few values, and each is converted once."""
+    """Most columns have one value or a few, and each is converted once."""
+    if cells.count(cells[0]) == len(cells):
+        return [form(cells[0])] * len(cells)
     return map({cell: form(cell) for cell in set(cells)}.__getitem__, cells)
 
 
