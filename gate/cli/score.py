@@ -180,12 +180,6 @@ def _tell(summary: RunSummary) -> None:
             "An edit to any of them makes the scores stale. The lock lists them all: name those "
             "that cannot change an answer in `judge.ignore`, as in `[app/web/**]`."
         )
-    if summary.passed_over:
-        say(
-            f"Warning: the judge did not import {quote_all(summary.passed_over)}, since the gate "
-            "had loaded a module of the same name. If your application imports such a file by "
-            "that name, these scores are not its judge's. Rename the file."
-        )
     if summary.not_stored:
         say(
             f"Not stored: {count(summary.not_stored, 'answer')} of an unfinished run on another "

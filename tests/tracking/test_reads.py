@@ -86,13 +86,28 @@ def grade(case, rubric, model):
 @pytest.mark.parametrize("namesake", ["yaml.py", "yaml/__init__.py"])
 def test_a_new_file_that_is_named_like_a_module_of_the_gate(project, namesake):
     tracked(project, "import sys, yaml\n" + GRADE)
-    assert "Warning" not in score(project).stdout
+    assert score(project).exit_code == 0
     project.put("sys.py", "# Built-in modules come first.")
     project.put("csv.py", "# The judge does not import this name.")
     assert not is_stale(project)
     project.put(namesake, "")
     assert is_stale(project)
-    assert f"the judge did not import `{namesake}`" in " ".join(score(project).stdout.split())
+    refused = score(project)
+    assert refused.exit_code == 2
+    assert f"`{namesake}` has the name of a module" in " ".join(refused.output.split())
+    assert is_stale(project)
+    (project.root / namesake).unlink()
+    assert not is_stale(project)
+
+
+def test_a_namesake_inside_a_package_shadows_nothing(project):
+    tracked(project, call="app/judge.py:grade")
+    project.put("app/judge.py", RIGHT + "import yaml\n" + GRADE)
+    project.put("app/yaml.py", "")
+    assert score(project).exit_code == 2
+    project.put("app/__init__.py", "")
+    assert score(project).exit_code == 0
+    assert not is_stale(project)
 
 
 def test_only_the_section_above_the_model_counts_in_a_file_that_was_not_opened(project):

@@ -44,7 +44,6 @@ class Recorder:
         self._saves = 0  # how often a file was seen to be saved during the run
         # By dimension, what each tracked judge has read so far.
         self.entries: dict[str, Entry] = {}
-        self.passed_over: list[str] = []
 
     @contextmanager
     def asking(self, options: JudgeOptions) -> Iterator[Ask]:
@@ -102,7 +101,6 @@ class Recorder:
     def _record(self, reads: dict[str, Read]) -> None:
         today = Today(self._tree, self._config)
         self._imported = {path for path, read in reads.items() if read.uses == {Use.IMPORTED}}
-        self.passed_over = [path for path, read in reads.items() if _was_passed_over(read)]
         self.entries = {
             name: self._entry(today, self._countings[name], reads if _is_function(q) else {})
             for name, q in self._own.items()
@@ -125,6 +123,8 @@ class Recorder:
             path: read for path, read in sorted(reads.items()) if path != self._config.lock_path
         }
         for path, read in reads.items():
+            if _was_passed_over(read) and not counting.is_ignored(path):
+                raise _named_like_a_module(path)
             if read.installed_at and not counting.is_ignored(path):
                 _require_same_copy(today, counting, path, read)
                 read = replace(read, data=today.contents([path]).get(path))
@@ -215,6 +215,17 @@ def _require_same_copy(today: Today, counting: Counting, path: str, read: Read) 
             f"The judge loads an installed copy of {quote(path)}, which differs from that file.",
             "Install your application again, best with `pip install --editable`.",
         )
+
+
+def _named_like_a_module(path: str) -> GateError:
+    return GateError(
+        f"{quote(path)} has the name of a module that the judge imports. Your application may get "
+        "that file, but here the judge gets the other module, which the gate has loaded.",
+        "Rename the file. If it is only imported as part of a package, give its folder an "
+        "`__init__.py`.",
+        path,
+        1,
+    )
 
 
 def _edited(names: list[str]) -> GateError:

@@ -55,7 +55,6 @@ class RunSummary:
     files: set[str] = field(default_factory=set)
     read: set[str] = field(default_factory=set)  # by tracked judges
     newly_read: set[str] = field(default_factory=set)
-    passed_over: list[str] = field(default_factory=list)  # named like a module that was loaded
     was_watched: bool = False  # which a command cannot be
     has_changed_lock: bool = False
 
@@ -156,7 +155,6 @@ class Session:
             self._journal.add({call.key: note(call) for call in calls if call.is_answered})
             workers = Workers(ask, record, pace, watcher)
             workers.run(calls)
-        self.summary.passed_over = recorder.passed_over
         return workers.tally
 
     def _store(self) -> None:
