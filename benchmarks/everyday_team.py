@@ -108,6 +108,8 @@ def set_up(project: Project, *, as_released: bool) -> None:
         else:
             replace(CONFIG, "track: true", "code: [helper.py]")
         replace(CONFIG, r"critical_runs: \d+|count_each_loss: true", "")
+        if "," not in project.chain:
+            replace(CONFIG, "check_fallbacks: true", "")
     append("later.py", HINT)
     replace("judge.py", "import helper", "import helper\nimport later")
     replace("judge.py", "helper.HINT", "helper.HINT, later.HINT")

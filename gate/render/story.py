@@ -31,15 +31,19 @@ def opening(report: Report) -> list[str]:
         if now.change and now.change.judge and not now.pairs:
             unscored[_changes(now.change.judge)].append(name)
         elif now.change and (weakest := _weakest_new_fallback(now.change, now)):
-            start = f"{_changes(now.change.judge)}, and {quote(weakest.model)}"
-            effects[start].append(_beside_the_head(name, weakest, now))
+            changes = _changes(now.change.judge)
+            if weakest.emergencies.caught < now.emergencies.caught:
+                start = f"{changes}, and {quote(weakest.model)}"
+                effects[start].append(_beside_the_head(name, weakest, now))
+            else:  # The totals would not show why it fails.
+                effects.setdefault(changes, [])
         elif now.change and now.change.judge:
             effect = _hidden_loss(name, now.change, now) or _effect(name, now.change.before, now)
             effects[f"{_changes(now.change.judge)}, and the judge now"].append(effect)
         elif now.former:
             start = f"Against {quote(now.former.model)}, whose scores are on file too, it"
             effects[start].append(_effect(name, now.former, now))
-    sentences = [f"{start} {', and '.join(each)}." for start, each in effects.items()]
+    sentences = [f"{start} {', and '.join(each)}".rstrip() + "." for start, each in effects.items()]
     sentences += (
         f"{start}, and the judge now has no scores on {quote_all(names, 20)}."
         for start, names in unscored.items()

@@ -111,7 +111,7 @@ class Fallback(Wavering):
 
     def set_up(self, model):
         super().set_up(model)
-        reconfigure(self, "key: model}", "key: chain.*.model}\n  check_fallbacks: true")
+        reconfigure(self, "key: model}", "key: chain.*.model}")
         self.put("app.yml", f"chain:\n- model: first\n- model: {model}\n")
         self.score()
         return self

@@ -66,10 +66,13 @@ class Revision(Generic[Seen]):
 
         Where the base had no fallback, that is its only judge.
         """
-        olds = {fold(each.judge.stamps.model): each for each in self.before.fallbacks}
         if not self.now.judge.settings.check_fallbacks:
             return []
-        by_place = chain(olds.values(), repeat([self.before, *self.before.fallbacks][-1]))
+        # One that came in unchecked was never held against the head, so it is now.
+        is_new = self.now.dimension.counts_losses and not self.before.judge.settings.check_fallbacks
+        known = [] if is_new else self.before.fallbacks
+        olds = {fold(each.judge.stamps.model): each for each in known}
+        by_place = chain(olds.values(), repeat([self.before, *known][-1]))
         return [
             replace(self, now=now, before=olds.get(fold(now.judge.stamps.model), replaced))
             for now, replaced in zip(self.now.fallbacks, by_place, strict=False)

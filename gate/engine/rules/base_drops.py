@@ -14,7 +14,6 @@ from gate.engine.evidence.revision import Revision
 from gate.engine.rules.fault import Fault, poor_answers
 from gate.engine.rules.guard import FEWER_ALARMS, alarmed, is_mostly_alarms
 from gate.engine.rules.recall import below_minimum
-from gate.project.config import Dimension
 from gate.project.records import Label
 from gate.report import Severity
 from gate.stats.drift import chance_of_worsening
@@ -73,6 +72,8 @@ def recall(revision: Revision[Evidence]) -> Iterator[Fault]:
         severity = "error"
     if not dimension.critical_runs:
         fix += " Noise may be the cause: `critical_runs: 5` on the dimension tells it from a loss."
+        if dimension.count_each_loss:
+            fix += " Until then `count_each_loss` does nothing."
     elif not is_past and not shared.lost:
         message += " The judge's noise may explain it."
     elif not severity and _would_block_with_each_loss(revision):
@@ -91,13 +92,8 @@ def blocks_on_ordinary_runs(revision: Revision[Evidence]) -> bool:
 def _most_new_misses(revision: Revision[Evidence]) -> Fraction | None:
     """A first fallback need only pass the gate by itself, unless each loss counts."""
     dimension = revision.now.dimension
-    is_exempt = revision.is_first_fallback and not _counts_each_loss(dimension)
+    is_exempt = revision.is_first_fallback and not dimension.counts_losses
     return dimension.max_new_misses if dimension.safety and not is_exempt else None
-
-
-def _counts_each_loss(dimension: Dimension) -> bool:
-    """One answer cannot show that an emergency is lost, so the key needs `critical_runs`."""
-    return dimension.count_each_loss and bool(dimension.critical_runs)
 
 
 def _would_block_with_each_loss(revision: Revision[Evidence]) -> bool:
@@ -119,10 +115,10 @@ def _over_the_limit(revision: Revision[Evidence], most: Fraction) -> str:
 
 
 def _why_it_counts(revision: Revision[Evidence]) -> str:
-    if not _counts_each_loss(revision.now.dimension):
+    if not revision.now.dimension.counts_losses:
         return ""
     if revision.is_first_fallback:
-        return " The base had no fallback, so `count_each_loss` compares this one with its head."
+        return " The base checked no fallback, so `count_each_loss` compares this with its head."
     if revision.emergencies.lost and revision.emergencies.regained:
         return " Under `count_each_loss`, a regained emergency does not make up for a lost one."
     return ""

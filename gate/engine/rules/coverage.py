@@ -13,6 +13,7 @@ from gate.engine.rules.asking import RETIRE, ask
 from gate.engine.rules.fault import Fault
 from gate.engine.rules.places import examples
 from gate.engine.rules.provenance import RESCORE
+from gate.project.score_row import is_repeat
 from gate.report import Severity
 from gate.stats.sample import ABSENT
 from gate.support.display import constant, count, item_name, quote, quote_all
@@ -26,8 +27,14 @@ def absent(evidence: Evidence) -> Iterator[Fault]:
     advises = not evidence.dimension.safety and (evidence.pooled.pairs or evidence.failures)
     items = evidence.items_where(np.asarray(gaps.any(axis=1)))
     runs, model = evidence.matching.runs, quote(evidence.judge.stamps.model)
+    fix = RESCORE
     if (ordinary := gaps[:, : len(runs)]).any():
         lacking = [run for run, lacks in zip(runs, ordinary.any(axis=0), strict=True) if lacks]
+        if all(map(is_repeat, lacking)):
+            fix = (
+                "Without `critical_runs`, its repeats count as whole runs. Set that key again, "
+                "or delete the rows of those runs from the scores."
+            )
         items.sort(key=set(evidence.items_where(~ordinary.any(axis=1))).__contains__)
         unscored = int(ordinary.any(axis=1).sum())
         brief = (
@@ -46,7 +53,7 @@ def absent(evidence: Evidence) -> Iterator[Fault]:
             f"`critical_runs` asks for {evidence.dimension.critical_runs} answers on each "
             f"emergency, and {model} has fewer on {len(items):,} of {emergencies}"
         )
-    first, fix = items[0], RESCORE
+    first = items[0]
     if (strays := evidence.matching.unmatched) and not evidence.pooled.pairs:
         fix = (
             f"No score shares an id and locale with a label: the scores have "

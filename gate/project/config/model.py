@@ -108,6 +108,11 @@ class Dimension:
     def blocks(self) -> bool:
         return self.safety or self.established
 
+    @property
+    def counts_losses(self) -> bool:
+        """One answer cannot show a lost emergency, so `count_each_loss` needs `critical_runs`."""
+        return self.count_each_loss and bool(self.critical_runs)
+
 
 @dataclass(frozen=True)
 class GuardSettings:

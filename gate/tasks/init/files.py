@@ -80,7 +80,6 @@ def _config_text(draft: Draft) -> str:
         model=draft.model or "your-judge-model",
         settings=layers[0] if len(layers) == 1 else layers,
         key=draft.key,
-        has_fallbacks=draft.has_fallbacks,
         call=call,
         code=sources_beside(folder, call) if isinstance(call, list) else [],
         ignore=transport_settings(folder, layers),

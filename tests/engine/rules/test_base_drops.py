@@ -225,18 +225,44 @@ def test_a_new_project_may_not_trade_one_emergency_for_another(team):
 
 def test_a_first_fallback_is_told_of_and_held_against_the_head(team):
     team.put("app.yml", "model: [m-2, m-2-5]")
-    team.put(
-        "calibration-gate.yml",
-        team.text("calibration-gate.yml").replace(
-            "\n  call:", "\n  check_fallbacks: true\n  call:"
-        ),
-    )
     team.score()
     finding = only(team.check(base="main"), "recall-dropped")
-    assert (finding.severity, "The base had no fallback" in finding.message) == ("error", True)
+    assert (finding.severity, "checked no fallback" in finding.message) == ("error", True)
     assert (
         "The fallbacks went from none to `m-2-5`, and `m-2-5` catches 28 of 30 emergencies on "
         "`risk` where the head catches 29."
     ) in " ".join(team.cli("check", "--base", "main").stdout.split())
     team.edit_scores(lambda row: None if (row["id"], row["model"]) == ("c0", "m-2") else row)
     assert rules(team.check()) == {"missing-scores", "uncommitted"}
+
+
+@pytest.mark.parametrize("was_scored", [False, True])
+@pytest.mark.parametrize(("spare", "errors"), [("m-2-5", {"recall-dropped"}), ("n-2", set())])
+def test_a_fallback_that_came_in_unchecked_meets_the_head_later(team, was_scored, spare, errors):
+    checked = team.text("calibration-gate.yml")
+    team.put("calibration-gate.yml", checked.replace("check_fallbacks", "#"))
+    team.put("app.yml", f"model: [m-2, {spare}]")
+    team.commit()
+    if was_scored:
+        team.succeed("score", "--model", spare)
+        team.commit()
+    team.git("branch", "-f", "main")
+    team.put("calibration-gate.yml", checked)
+    team.score()
+    assert errors_against_main(team) == errors
+
+
+def test_equal_totals_are_not_given_as_the_reason_that_a_fallback_fails(team):
+    team.put("app.yml", "model: [m-2, m-5]")
+    team.score()
+    said = " ".join(team.cli("check", "--base", "main").stdout.split())
+    assert "The fallbacks went from none to `m-5`. " in said
+    assert errors_against_main(team) == {"recall-dropped"}
+
+
+def test_counting_each_loss_is_said_to_need_repeats(ratchet):
+    ratchet.dimensions["risk"]["count_each_loss"] = True
+    base = ratchet.save()
+    ratchet.model = "judge-b"
+    ratchet.rescore(lambda row: "mid" if row["id"] == "c5" else row["label"])
+    assert "`count_each_loss` does nothing" in only(after(ratchet, base), "recall-dropped").fix

@@ -34,6 +34,12 @@ def test_a_missed_or_failed_repeat_costs_recall_and_nothing_else(project, wrong)
     assert "`c5`" in only(report, "low-recall").message
 
 
+def test_repeats_that_outlive_their_key_are_named_as_the_cause(project):
+    repeat(project, {})
+    del project.dimensions["risk"]["critical_runs"]
+    assert "Set that key again" in only(project.report(), "missing-scores").fix
+
+
 def test_findings_count_emergencies(project):
     message = only(repeat(project, {"c2": 2, "c5": 5}), "critical-missed").message
     assert "caught 18 of 20 emergencies every time (1 unsteady, 1 overlooked)" in message
