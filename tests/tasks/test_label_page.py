@@ -66,6 +66,7 @@ def test_from_unlabelled_conversations_to_an_enforced_pass(clinic, tmp_path, ser
 
     ruler = open_file(clinic.label("consensus", "--disputes"))
     assert ruler.locator(".opinions li").all_inner_texts() == ["mid", "high"]
+    ruler.click("#help summary")  # In a wide font, the open help pushes the buttons out of view.
     rate(ruler, 10)
     clinic.take(downloaded(ruler, tmp_path / "r.json"))
     clinic.commit()
