@@ -1,6 +1,7 @@
 """Sees which files Python code in this process imports, opens, lists or looks for."""
 
 import builtins
+import importlib
 import os
 import sys
 import threading
@@ -53,6 +54,7 @@ _EVENTS = {
 # These raise no audit event, so they are wrapped.
 _LOOKUPS = [(os, "stat"), (os, "access"), (os, "readlink")]
 _LOOKUPS += [(os.path, name) for name in ("exists", "lexists", "isfile", "isdir")]
+_IMPORTS = [(builtins, "__import__"), (importlib, "import_module")]
 
 _observers: list[Observer] = []
 _inside = threading.local()
@@ -62,15 +64,14 @@ _inside = threading.local()
 def watching_files(observer: Observer) -> Iterator[None]:
     _add_audit_hook()
     with ExitStack() as undo:
-        for module, name in _LOOKUPS:
-            original = getattr(module, name)
-            setattr(module, name, _as_lookup(original))
-            undo.callback(setattr, module, name, original)
+        for functions, wrap in ((_LOOKUPS, _as_lookup), (_IMPORTS, _as_import)):
+            for module, name in functions:
+                original = getattr(module, name)
+                setattr(module, name, wrap(original))
+                undo.callback(setattr, module, name, original)
         finder: Any = _ImportLookups()
         sys.meta_path.insert(0, finder)
         undo.callback(sys.meta_path.remove, finder)
-        undo.callback(setattr, builtins, "__import__", builtins.__import__)
-        builtins.__import__ = _seeing_loaded_modules(builtins.__import__, observer)
         _observers.append(observer)
         undo.callback(_observers.remove, observer)
         yield
@@ -184,20 +185,24 @@ def _module_files(start: str) -> tuple[str, str]:
     return f"{start}.py", f"{start}{os.sep}__init__.py"
 
 
-def _seeing_loaded_modules(real: Callable[..., Any], observer: Observer) -> Callable[..., Any]:
+def _as_import(function: Callable[..., Any]) -> Callable[..., Any]:
     """Python looks for no file where a module is loaded already, as the gate's own are."""
     seen: set[tuple[str, str]] = set()
 
+    @wraps(function)
     def importing(name: str, *arguments: Any, **options: Any) -> Any:
-        # An import statement passes the importer's globals first, and its level last.
-        if len(arguments) == 4 and arguments[0] and not arguments[-1]:
-            importer, top = arguments[0].get("__file__") or "", name.partition(".")[0]
+        # `__import__` takes the number of leading dots as its last argument, `level`.
+        is_relative = arguments[3] if len(arguments) == 4 else options.get("level")
+        caller = sys._getframe().f_back
+        if caller and not is_relative:
+            importer, top = caller.f_globals.get("__file__") or "", name.partition(".")[0]
             if top in sys.modules and (importer, top) not in seen:
                 seen.add((importer, top))
                 with unwatched():
-                    if observer.cares_about(importer):
-                        _note_namesakes(top, observer)
-        return real(name, *arguments, **options)
+                    for observer in _observers:
+                        if observer.cares_about(importer):
+                            _note_namesakes(top, observer)
+        return function(name, *arguments, **options)
 
     return importing
 

@@ -83,9 +83,18 @@ def grade(case, rubric, model):
     assert not is_stale(project)
 
 
-@pytest.mark.parametrize("namesake", ["yaml.py", "yaml/__init__.py"])
-def test_a_new_file_that_is_named_like_a_module_of_the_gate(project, namesake):
-    tracked(project, "import sys, yaml\n" + GRADE)
+@pytest.mark.parametrize(
+    ("statement", "namesake"),
+    [
+        ("import yaml", "yaml.py"),
+        ("import yaml", "yaml/__init__.py"),
+        ("import importlib; importlib.import_module('yaml')", "yaml.py"),
+        ("from importlib import import_module; import_module(name='yaml.nodes')", "yaml.py"),
+        ("__import__('yaml')", "yaml.py"),
+    ],
+)
+def test_a_new_file_that_is_named_like_a_module_of_the_gate(project, statement, namesake):
+    tracked(project, f"import sys; {statement}\n" + GRADE)
     assert score(project).exit_code == 0
     project.put("sys.py", "# Built-in modules come first.")
     project.put("csv.py", "# The judge does not import this name.")
