@@ -30,7 +30,7 @@ def opening(report: Report) -> list[str]:
             continue
         if now.change and now.change.judge and not now.pairs:
             unscored[_changes(now.change.judge)].append(name)
-        elif now.change and (weakest := _weakest_new_fallback(now.change, now)):
+        elif now.change and (weakest := _weakest_fallback(now.change, now)):
             changes = _changes(now.change.judge)
             if weakest.emergencies.caught < now.emergencies.caught:
                 start = f"{changes}, and {quote(weakest.model)}"
@@ -97,7 +97,7 @@ def _hidden_loss(name: str, change: Change, now: DimensionReport) -> str:
     return f"always misses {lost} on {quote(name)} that it always caught"
 
 
-def _weakest_new_fallback(change: Change, now: DimensionReport) -> FallbackReport | None:
+def _weakest_fallback(change: Change, now: DimensionReport) -> FallbackReport | None:
     """Where only the fallbacks changed, the head's figures tell nothing."""
     if [each.setting for each in change.judge] != ["fallbacks"] or not now.emergencies.total:
         return None
