@@ -19,7 +19,7 @@ from gate.engine.evidence.guard_figures import guard_change, guard_report
 from gate.engine.evidence.revision import Revision
 from gate.engine.evidence.slices import Values, sliced, slices_of
 from gate.engine.grouping import grouped
-from gate.engine.rules.fallbacks import fallbacks_in_use, outcome
+from gate.engine.rules.fallbacks import fallbacks_in_use, final_outcome, outcome
 from gate.engine.rules.fault import MERGE_CONFLICT, poor_answers
 from gate.engine.rules.grading import approved, check_approvals, status
 from gate.engine.rules.table import APPROVABLE
@@ -144,7 +144,9 @@ def _dimension_report(
     findings: list[Finding],
     values: Mapping[str, Values],
 ) -> DimensionReport:
-    fallbacks = [fallback_report(each, *outcome(each)) for each in evidence.fallbacks]
+    fallbacks = [
+        fallback_report(each, *final_outcome(each, findings)) for each in evidence.fallbacks
+    ]
     change = None
     if revision:
         lost, regained = moved_emergencies(revision.before, evidence)
@@ -165,7 +167,9 @@ def _guard_report(
     return replace(
         guard_report(guard, status(guard, findings)),
         certified=status(guard, own) == "pass",
-        fallbacks=[guard_report(each, outcome(each)[0]) for each in fallbacks_in_use(guard)],
+        fallbacks=[
+            guard_report(each, final_outcome(each, findings)[0]) for each in fallbacks_in_use(guard)
+        ],
         change=guard_change(revision) if revision else None,
     )
 

@@ -34,6 +34,18 @@ def outcome(fallback: Evidence) -> tuple[Status, list[Finding]]:
     return grading.status(fallback, found), faults
 
 
+def final_outcome(fallback: Evidence, findings: list[Finding]) -> tuple[Status, list[Finding]]:
+    """The outcome, with the errors that comparing this fallback with the base added."""
+    state, faults = outcome(fallback)
+    cause = poor_answers(fallback)
+    drops = [
+        each
+        for each in findings
+        if each.severity == "error" and each.cause == cause and each.rule != "unfit-fallback"
+    ]
+    return "fail" if drops else state, faults + drops
+
+
 def unchecked(project: Gathered) -> Iterator[Fault]:
     chains: dict[tuple[str, ...], list[Evidence]] = defaultdict(list)
     for evidence in project.evidence.values():

@@ -176,6 +176,10 @@ def test_a_checked_fallback_is_under_the_ratchet_too(project):
     base = chain_with("judge-b", [])
     chain_with("judge-c", ["c2"])
     assert "For the fallback `judge-c`" in only(project.check(base=base), "recall-dropped").message
+    (spare,) = project.report(base=base).dimensions["risk"].fallbacks
+    assert (spare.status, spare.failed_rules) == ("fail", ["recall-dropped"])
+    (spare,) = project.report(base=base, approve=["recall-dropped"]).dimensions["risk"].fallbacks
+    assert (spare.status, spare.failed_rules) == ("pass", [])
 
 
 def test_the_real_swap_that_kappa_cannot_see(tmp_path):
