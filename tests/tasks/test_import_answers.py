@@ -146,6 +146,16 @@ def test_a_workbook_dates_from_between_its_making_and_its_saving(label, last, ne
     assert merge.rating == (label if outcome else new.value)
 
 
+@pytest.mark.parametrize(("replace", "rating"), [(False, "low"), (True, NOTHING)])
+def test_an_emptied_cell_is_seen_among_saves_that_come_together(replace, rating):
+    filled = Offer(Sent("low", day(1), day(2)), "low", "", None)
+    emptied = Offer(Sent(NOTHING, day(1), day(3)), "", "", None)
+    for saves in permutations([filled, emptied]):
+        merge = Merge({})
+        left = merge.ratings(list(saves), replace=replace)
+        assert ((emptied, Outcome.CONFLICT) in left, merge.rating) == (not replace, rating)
+
+
 @pytest.mark.parametrize("is_alone", [True, False])
 def test_replace_settles_an_answer_to_a_retired_case(tmp_path, is_alone):
     clinic = Clinic(tmp_path / "repo").set_up(3)
