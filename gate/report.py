@@ -49,6 +49,8 @@ class Finding:
     brief: str = field(default="", repr=False, compare=False)
     # The id and locale of each item that the message names or counts.
     items: frozenset[tuple[str, str]] = field(default=frozenset(), repr=False, compare=False)
+    # The stamps of the fallback whose comparison with the base found this.
+    fallback: Hashable = field(default=None, repr=False, compare=False)
 
     @property
     def location(self) -> Location:

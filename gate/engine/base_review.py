@@ -86,9 +86,10 @@ def review_base(
 def _findings(revision: Revision[Evidence], advice: bool) -> Iterator[Finding]:
     yield from rules.base_findings(revision, advice=advice)
     for fallback in revision.fallbacks if revision.now.dimension.safety else ():
-        name = quote(fallback.now.judge.stamps.model)
+        stamps = fallback.now.judge.stamps
         for found in rules.base_findings(fallback, only_about_judge=True, advice=advice):
-            yield replace(found, message=f"For the fallback {name}: {found.message}")
+            message = f"For the fallback {quote(stamps.model)}: {found.message}"
+            yield replace(found, message=message, fallback=stamps)
 
 
 def _revisions(

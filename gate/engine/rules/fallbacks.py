@@ -37,13 +37,10 @@ def outcome(fallback: Evidence) -> tuple[Status, list[Finding]]:
 def final_outcome(fallback: Evidence, findings: list[Finding]) -> tuple[Status, list[Finding]]:
     """The outcome, with the errors that comparing this fallback with the base added."""
     state, faults = outcome(fallback)
-    cause = poor_answers(fallback)
-    drops = [
-        each
-        for each in findings
-        if each.severity == "error" and each.cause == cause and each.rule != "unfit-fallback"
-    ]
-    return "fail" if drops else state, faults + drops
+    owner = (fallback.dimension.name, fallback.judge.stamps)
+    own = [each for each in findings if (each.dimension, each.fallback) == owner]
+    errors = [each for each in own if each.severity == "error"]
+    return "fail" if errors else state, faults + errors
 
 
 def unchecked(project: Gathered) -> Iterator[Fault]:

@@ -5,7 +5,7 @@ import shutil
 import pytest
 import yaml
 from changes import after, chain, errors_against, errors_against_main, swap
-from project import Folder, only, rules, shared
+from project import Folder, only, rules, sha256, shared
 from team import item
 
 
@@ -180,6 +180,21 @@ def test_a_checked_fallback_is_under_the_ratchet_too(project):
     assert (spare.status, spare.failed_rules) == ("fail", ["recall-dropped"])
     (spare,) = project.report(base=base, approve=["recall-dropped"]).dimensions["risk"].fallbacks
     assert (spare.status, spare.failed_rules) == ("pass", [])
+
+
+def test_a_fallback_is_not_blamed_for_a_head_with_the_same_model(project):
+    project.put(
+        "chain.yml", "chain: [{model: judge-a, params: {}}, {model: judge-a, params: {n: 1}}]"
+    )
+    project.config["judge"] |= {
+        name: {"file": "chain.yml", "key": f"chain.*.{name}"} for name in ("model", "params")
+    } | {"check_fallbacks": True}
+    project.dimensions["risk"]["max_new_misses"] = 0
+    project.scores += [row | {"params_sha256": sha256('{"n":1}')} for row in project.scores]
+    base = project.save()
+    next(row for row in project.scores if row["id"] == "c2")["score"] = "mid"
+    risk = project.report(base=base).dimensions["risk"]
+    assert (risk.status, [each.status for each in risk.fallbacks]) == ("fail", ["pass"])
 
 
 def test_the_real_swap_that_kappa_cannot_see(tmp_path):

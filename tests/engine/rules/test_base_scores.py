@@ -47,7 +47,10 @@ def test_a_fallbacks_scores_may_not_be_copies(project):
     project.config["judge"] |= CHAIN
     project.scores += [row | {"model": "spare"} for row in project.scores]
     project.save()
-    assert "restamped" in rules(project.check(base=base))
+    report = project.check(base=base)
+    assert "restamped" in rules(report)
+    (spare,) = report.dimensions["risk"].fallbacks
+    assert (spare.status, spare.failed_rules) == ("fail", ["restamped"])
 
 
 def test_the_guards_confidences_may_not_be_copies(guard):
